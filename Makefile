@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --python $(BIN)/python
+
+.PHONY: run test lint benchmark qt-libraries
+
+run: $(READY) qt-libraries
+	$(BIN)/tsp-studio $(ARGS)
+
+test: $(READY) qt-libraries
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: $(READY) qt-libraries
+	$(INSTALL) --group benchmark
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+qt-libraries:
+	@sh .ci/qt-libraries
+
+# An editable install copies the resources, so it depends on their folders too.
+$(READY): pyproject.toml $(shell find resources -type d)
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(INSTALL) --reinstall-package tsp-studio --editable '.[dev]'
+	touch $@

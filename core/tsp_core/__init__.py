@@ -1,0 +1,21 @@
+"""The engine of TSP Studio: evolutionary search for routes, functions and formulas."""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+from tsp_core.errors import AmbiguousError, InputError, NoRouteError
+
+if TYPE_CHECKING:
+    from tsp_core.api.routes import Tour, solve
+
+__version__ = "0.1.0"
+__all__ = ["AmbiguousError", "InputError", "NoRouteError", "Tour", "solve"]
+
+# Loaded on first use, so that importing one part does not pay for all the others.
+_HOMES = {"Tour": "routes", "solve": "routes"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return pkgutil.resolve_name(f"{__name__}.api.{_HOMES[name]}:{name}")

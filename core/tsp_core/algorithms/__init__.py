@@ -1,0 +1,1 @@
+"""Searches, one module or subpackage each. `registry` lists them."""

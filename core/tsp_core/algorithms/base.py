@@ -1,0 +1,124 @@
+"""What an algorithm is, and what a run gives it to work with."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from tsp_core.compiled import Array
+from tsp_core.errors import InputError
+from tsp_core.problems.base import Problem, best_row
+from tsp_core.randomness import new_stream, seeds
+from tsp_core.settings import Settings
+from tsp_core.stopping import Limits, Reason, Stop
+from tsp_core.threads import Team
+
+P = TypeVar("P", bound=Problem)
+S = TypeVar("S", bound=Settings)
+
+MAX_GENES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Best:
+    candidate: Array
+    value: float  # minimised
+    violation: float
+    scores: Array  # its whole row
+
+
+class Context(Generic[P]):
+    """Random state, threads, the count of evaluations, and the best candidate ever seen.
+
+    `score`, `offer` and `poll` raise Stop when a limit is reached, and `poll` may wait while the
+    user has paused. An algorithm's state must be usable whenever it calls one of them.
+    """
+
+    def __init__(
+        self, problem: P, limits: Limits, seed: int, threads: int, poll: Callable[[], None]
+    ) -> None:
+        self.problem = problem
+        self.limits = limits
+        self.rng = np.random.default_rng(seed)
+        self.stream = new_stream(seeds(self.rng, 1)[0])
+        self.team = Team(threads)
+        self.poll = poll
+        self.evaluations = 0
+        self.best: Best | None = None
+
+    @property
+    def evaluations_left(self) -> float:
+        budget = self.limits.evaluations
+        return math.inf if budget is None else max(0, budget - self.evaluations)
+
+    def score(self, candidates: Array) -> Array:
+        """Score a batch, count it against the budget, and remember its best."""
+        left = self.evaluations_left
+        affordable = candidates if len(candidates) <= left else candidates[: int(left)]
+        if len(affordable):
+            scores = self.problem.score(affordable)
+            self.evaluations += len(affordable)
+            self._remember(affordable, scores)
+        if len(affordable) < len(candidates):
+            raise Stop(Reason.EVALUATIONS)
+        self.poll()
+        return scores
+
+    def offer(self, candidate: Array) -> None:
+        """Report a good candidate that the algorithm has scored and counted by itself."""
+        batch = candidate[np.newaxis]
+        self._remember(batch, self.problem.score(batch))
+
+    def _remember(self, candidates: Array, scores: Array) -> None:
+        row, violation, value = best_row(scores)
+        if self.best is None or (violation, value) < (self.best.violation, self.best.value):
+            self.best = Best(candidates[row].copy(), value, violation, scores[row].copy())
+            if self.target_reached:
+                raise Stop(Reason.TARGET)
+
+    @property
+    def target_reached(self) -> bool:
+        target, best = self.limits.target, self.best
+        if target is None or best is None or best.violation > 0:
+            return False
+        return best.value <= self.problem.sign * target
+
+
+class Algorithm(ABC, Generic[P, S]):
+    """One search. The instance is its state, and holds nothing that cannot be copied."""
+
+    label: ClassVar[str]
+    summary: ClassVar[str]
+    settings_type: ClassVar[type[Any]]
+
+    scores: Array  # of the current population
+
+    @abstractmethod
+    def start(self, context: Context[P], settings: S, starts: Array | None) -> None:
+        """Make generation 0, beginning with the candidates in `starts`."""
+
+    @abstractmethod
+    def step(self, context: Context[P], settings: S) -> None:
+        """Advance one generation. Settings arrive each time, so that they can change mid-run."""
+
+    @abstractmethod
+    def population(self) -> Array:
+        """The current candidates, one per row."""
+
+    @abstractmethod
+    def has_converged(self, stagnation: int) -> bool:
+        """Whether going on is pointless, `stagnation` generations after the last improvement."""
+
+    def renew(self, context: Context[P], settings: S) -> None:
+        """Called when the search has converged but the user's limits ask for more."""
+
+
+def check_population(count: int, genes_each: int) -> None:
+    if count * genes_each > MAX_GENES:
+        raise InputError(
+            f"A population of {count:,} does not fit in memory at this problem size."
+            f" The most is {MAX_GENES // genes_each:,}."
+        )

@@ -1,0 +1,169 @@
+"""The genetic algorithm's generation, written once for every representation."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from tsp_core.algorithms.base import Algorithm, Context, P, check_population
+from tsp_core.compiled import Array
+from tsp_core.operators.selection import SELECTIONS, feasibility_keys, fittest, select
+from tsp_core.settings import Settings, setting
+
+_GENES_PER_SLICE = 500_000
+
+
+def population_setting(default: int, advice: str, least: int = 2) -> Any:
+    return setting(
+        default,
+        "Population",
+        f"More members explore more widely, but each generation takes longer. {advice}".strip(),
+        valid=(least, 100_000),
+        slider=(max(least, 4), 1000),
+        logarithmic=True,
+        primary=True,
+    )
+
+
+def rate_setting(default: float, label: str, help: str, **details: Any) -> Any:
+    return setting(
+        default, label, help, valid=(0, 1), **{"slider": (0, 1), "primary": True} | details
+    )
+
+
+def selection_setting(default: str) -> Any:
+    return setting(
+        default,
+        "Selection",
+        "How parents are chosen. Roulette favours members by how much better they are, rank by"
+        " their place alone. Against premature convergence, prefer tournaments.",
+        choices=SELECTIONS,
+        primary=True,
+    )
+
+
+@dataclass(frozen=True)
+class GaSettings(Settings):
+    population: int = population_setting(60, "For routes, try about 10 × the number of cities.")
+    crossover_rate: float = rate_setting(
+        0.8,
+        "Crossover rate",
+        "The share of pairs that are recombined; the others are copied. More mixes good parts"
+        " sooner, less preserves whole parents. Usually 0.7 to 0.9.",
+    )
+    mutation_rate: float = rate_setting(
+        0.1,
+        "Mutation rate",
+        "The share of children that get a random change. More resists premature convergence, too"
+        " much destroys progress. Usually 0.05 to 0.2.",
+    )
+    selection: str = selection_setting("roulette")
+    tournament_size: int = setting(
+        3,
+        "Tournament size",
+        "The best of this many random members becomes a parent. More converges sooner.",
+        valid=(1, 1000),
+        slider=(1, 10),
+        only_if=("selection", ("tournament",)),
+    )
+    survival: str = setting(
+        "generational",
+        "Survival",
+        "Children replace their parents, or the best of both live on, which converges sooner.",
+        choices={"generational": "Children replace parents", "plus": "Best of both (μ+λ)"},
+    )
+    elites: int = setting(
+        1,
+        "Elites",
+        "The best members that pass on unchanged. 1 or 2 protect progress; many reduce variety.",
+        valid=(0, 100_000),
+        slider=(0, 10),
+        only_if=("survival", ("generational",)),
+    )
+
+
+G = TypeVar("G", bound=GaSettings)
+
+
+class Genome(ABC, Generic[G]):
+    """A representation: how candidates are written as rows of genes, and how those vary."""
+
+    length: int
+
+    @abstractmethod
+    def random(self, count: int, context: Context[Any]) -> Array: ...
+
+    @abstractmethod
+    def cross(self, parents: Array, settings: G, stream: Array) -> Array:
+        """Two children from each pair of rows. May overwrite `parents`."""
+
+    @abstractmethod
+    def mutate(self, genes: Array, settings: G, stream: Array) -> None: ...
+
+    def refine(self, genes: Array, settings: G, context: Context[Any]) -> Array:
+        """Repair or improve children before they are scored."""
+        return genes
+
+    def encode(self, candidates: Array) -> Array:
+        return candidates
+
+    def decode(self, genes: Array) -> Array:
+        return genes
+
+
+class GeneticAlgorithm(Algorithm[P, G]):
+    label = "Genetic algorithm"
+
+    genome: Genome[G]
+    genes: Array
+
+    @abstractmethod
+    def make_genome(self, problem: P, settings: G) -> Genome[G]: ...
+
+    def keys(self, scores: Array, settings: G) -> Array:
+        return feasibility_keys(scores)
+
+    def start(self, context: Context[P], settings: G, starts: Array | None) -> None:
+        self.genome = genome = self.make_genome(context.problem, settings)
+        check_population(settings.population, genome.length)
+        given = [] if starts is None else [genome.encode(starts[: settings.population])]
+        missing = settings.population - sum(map(len, given))
+        batches = given + [genome.random(count, context) for count in self._slices(missing)]
+        self.scores = np.concatenate([context.score(genome.decode(genes)) for genes in batches])
+        self.genes = np.concatenate(batches)
+
+    def step(self, context: Context[P], settings: G) -> None:
+        genome, stream = self.genome, context.stream
+        check_population(settings.population, genome.length)
+        keys = self.keys(self.scores, settings)
+        plus = settings.survival == "plus"
+        elites = 0 if plus else min(settings.elites, settings.population - 1, len(keys))
+        kept = np.arange(len(keys)) if plus else fittest(keys, elites)
+        all_genes, all_scores = [self.genes.take(kept, 0)], [self.scores.take(kept, 0)]
+        for count in self._slices(settings.population - elites):
+            parents = select(
+                settings.selection, keys, count + count % 2, settings.tournament_size, stream
+            )
+            children = genome.cross(self.genes.take(parents, 0), settings, stream)[:count]
+            genome.mutate(children, settings, stream)
+            children = genome.refine(children, settings, context)
+            all_scores.append(context.score(genome.decode(children)))
+            all_genes.append(children)
+        self.genes, self.scores = np.concatenate(all_genes), np.concatenate(all_scores)
+        if plus:
+            survivors = fittest(self.keys(self.scores, settings), settings.population)
+            self.genes, self.scores = self.genes[survivors], self.scores[survivors]
+
+    def _slices(self, count: int) -> list[int]:
+        """Batch sizes small enough that Pause and time limits act promptly."""
+        most = 2 * (_GENES_PER_SLICE // (2 * self.genome.length) + 1)
+        if count <= most:
+            return [count] if count else []
+        return [min(most, count - done) for done in range(0, count, most)]
+
+    def population(self) -> Array:
+        return self.genome.decode(self.genes)
+
+    def has_converged(self, stagnation: int) -> bool:
+        return stagnation >= 300

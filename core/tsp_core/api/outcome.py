@@ -1,0 +1,41 @@
+"""What every result says about the run that found it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tsp_core.compiled import Array
+from tsp_core.run import Snapshot
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Outcome:
+    snapshot: Snapshot[Any] = field(repr=False)
+
+    @property
+    def seed(self) -> int:
+        return self.snapshot.seed
+
+    @property
+    def generations(self) -> int:
+        return self.snapshot.generation
+
+    @property
+    def evaluations(self) -> int:
+        return self.snapshot.evaluations
+
+    @property
+    def seconds(self) -> float:
+        return self.snapshot.seconds
+
+    @property
+    def stopped(self) -> str:
+        return str(self.snapshot.stopped)
+
+    @property
+    def history(self) -> Array:
+        """One row per generation: generation, seconds, evaluations, best, mean and spread."""
+        return self.snapshot.history
+
+    def as_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        return {name: getattr(self, name) for name in ("seed", "generations", "seconds", "stopped")}

@@ -1,0 +1,109 @@
+"""Decorators for compiled code, and the folder in which it is cached.
+
+Compiled code never allocates: Python hands it every array. That lets us switch off numba's
+reference counting, which otherwise costs two atomic operations per array in every inner call.
+"""
+
+import functools
+import hashlib
+import os
+import re
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import numpy.typing as npt
+import platformdirs
+from numba.core import event
+from numba.extending import register_jitable
+
+Array = npt.NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts for compiled code. numba compiles a helper anew for each integer type that it is given, so
+# nodes read from int32 arrays are widened. An unsigned index needs no check for wrapping around.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uintp)
+
+PACKAGE_FOLDER = Path(__file__).parent
+CACHE_FOLDER = Path(os.environ.get("TSP_STUDIO_CACHE") or platformdirs.user_cache_dir("tsp-studio"))
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OWN_IMPORT = re.compile(rb"^from tsp_core\.([\w.]+) import", re.MULTILINE)
+
+
+@functools.cache
+def fingerprint(source: Path) -> str:
+    """A hash of a module and all that it imports from this package.
+
+    numba watches only a kernel's own file, so it would miss an edit to a helper elsewhere.
+    """
+    text = source.read_bytes()
+    digest = hashlib.sha256(text + numba.__version__.encode())
+    for name in _OWN_IMPORT.findall(text):
+        module = PACKAGE_FOLDER.joinpath(*name.decode().split("."))
+        imported = module / "__init__.py" if module.is_dir() else module.with_suffix(".py")
+        digest.update(fingerprint(imported).encode())
+    return digest.hexdigest()[:16]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
+    compile_with = functools.partial(numba.njit, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
+    ours = CACHE_FOLDER / fingerprint(Path(function.__code__.co_filename))
+    numba.config.CACHE_DIR = str(ours)  # type: ignore[attr-defined]
+    try:
+        return cast(Function, compile_with(cache=True)(function))
+    except RuntimeError:  # no folder is writable
+        return cast(Function, compile_with()(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call a function. Called from Python, it stays plain Python."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """A helper so small or so hot that it must be merged into its caller."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+class _CompilerClock(event.Listener):
+    """Adds up the time spent compiling or loading kernels, which no time limit should pay for."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._depth = 0
+        self._since = 0.0
+        self._lock = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return self._depth > 0
+
+    def elapsed(self) -> float:
+        """`seconds`, with the compilation that is under way."""
+        with self._lock:
+            return self.seconds + (time.perf_counter() - self._since if self.busy else 0.0)
+
+    def on_start(self, event: event.Event) -> None:
+        with self._lock:
+            if self._depth == 0:
+                self._since = time.perf_counter()
+            self._depth += 1
+
+    def on_end(self, event: event.Event) -> None:
+        with self._lock:
+            self._depth -= 1
+            if self._depth == 0:
+                self.seconds += time.perf_counter() - self._since
+
+
+compiler_clock = _CompilerClock()
+event.register("numba:compiler_lock", compiler_clock)

@@ -1,0 +1,1 @@
+"""Files in and out. `reading` and `exporting` choose among the formats."""

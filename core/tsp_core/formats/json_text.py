@@ -1,0 +1,29 @@
+"""JSON, with errors that name the line."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from tsp_core.compiled import Array
+from tsp_core.errors import InputError
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"Line {error.lineno}: the JSON is damaged ({error.msg}).") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("The JSON is nested too deeply, or holds an endless number.") from error
+
+
+def numbers_or_null(array: Array) -> Any:
+    """Nested lists, with null for what JSON cannot spell."""
+    return np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
+
+
+def floats_of(values: Any, missing: float = np.nan) -> Array:
+    array = np.array(values, float)
+    array[np.isnan(array)] = missing
+    return array

@@ -1,0 +1,43 @@
+"""The convergence curve of a run, in bounded memory."""
+
+import numpy as np
+
+from tsp_core.compiled import Array
+
+COLUMNS = ("generation", "seconds", "evaluations", "best", "mean", "spread")
+GENERATION, SECONDS, EVALUATIONS, BEST, MEAN, SPREAD = range(len(COLUMNS))
+MAX_ROWS = 100_000
+
+
+class History:
+    """One row per generation. When `max_rows` is reached, older rows are thinned."""
+
+    def __init__(self, max_rows: int = MAX_ROWS) -> None:
+        self._max_rows = max_rows
+        self._rows = np.empty((min(256, max_rows), len(COLUMNS)))
+        self._count = 0
+
+    def append(self, row: tuple[float, ...]) -> None:
+        if self._count == len(self._rows):
+            self._make_room()
+        self._rows[self._count] = row
+        self._count += 1
+
+    @property
+    def rows(self) -> Array:
+        """A read-only view. Rows are never overwritten, so another thread may keep it."""
+        view = self._rows[: self._count]
+        view.flags.writeable = False
+        return view
+
+    def _make_room(self) -> None:
+        kept = self._rows
+        if self._count >= self._max_rows:
+            old, recent = np.split(kept, [self._count * 3 // 4])
+            # Geometric spacing keeps the early generations, where most of the progress is.
+            wanted = np.geomspace(1, old[-1, GENERATION] + 1, self._max_rows // 4) - 1
+            chosen = np.searchsorted(old[:, GENERATION], wanted.round())
+            kept = np.concatenate([old[np.unique(chosen)], recent])
+        self._rows = np.empty((min(2 * len(self._rows), self._max_rows), len(COLUMNS)))
+        self._count = len(kept)
+        self._rows[: self._count] = kept

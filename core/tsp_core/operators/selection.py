@@ -1,0 +1,103 @@
+"""Choosing parents and survivors. All of it works on keys: one number each, lower is better."""
+
+import numpy as np
+
+from tsp_core.compiled import Array, kernel
+from tsp_core.problems.base import VALUE, VIOLATION
+from tsp_core.randomness import below, uniform
+
+SELECTIONS = {"roulette": "Roulette wheel", "tournament": "Tournament", "rank": "Rank"}
+_LEAST_FITNESS = 0.001
+
+
+def feasibility_keys(scores: Array, tolerance: float = 0.0) -> Array:
+    """Feasible candidates by value, then the others by violation (Deb, 2000)."""
+    keys = np.empty(len(scores))
+    _feasibility_keys(scores, tolerance, keys)
+    return keys
+
+
+@kernel
+def _feasibility_keys(scores: Array, tolerance: float, keys: Array) -> None:
+    best, worst, least_violation = np.inf, -np.inf, np.inf
+    for row in range(len(scores)):
+        value, violation = scores[row, VALUE], scores[row, VIOLATION]
+        keys[row] = value
+        if violation > tolerance:
+            least_violation = min(least_violation, violation)
+        elif np.isfinite(value):
+            best, worst = min(best, value), max(worst, value)
+    if best > worst:
+        best = worst = 0.0
+    span = max(worst - best, abs(worst) * 1e-3) or 1.0
+    for row in range(len(scores)):
+        violation = scores[row, VIOLATION]
+        if np.isinf(violation):
+            keys[row] = np.inf
+        elif violation > tolerance:
+            # Violations span many magnitudes; their logarithms stay distinct beside `worst`.
+            keys[row] = worst + span * (1.0 + np.log(violation) - np.log(least_violation)) / 4
+
+
+def select(method: str, keys: Array, count: int, tournament_size: int, stream: Array) -> Array:
+    """The rows of `count` parents, drawn with replacement."""
+    chosen = np.empty(count, np.int64)
+    if method == "tournament":
+        _tournaments(keys, tournament_size, stream, chosen)
+    else:
+        _spin(np.cumsum(wheel_shares(method, keys)), stream, chosen)
+    return chosen
+
+
+def wheel_shares(method: str, keys: Array) -> Array:
+    """Each candidate's slice of the wheel, for roulette or rank selection."""
+    shares = np.empty(len(keys))
+    if method == "rank":
+        shares[np.argsort(keys, kind="stable")] = np.arange(len(keys), 0, -1)
+    else:
+        _roulette_fitness(keys, shares)
+    return shares
+
+
+@kernel
+def _roulette_fitness(keys: Array, fitness: Array) -> None:
+    """Worst key - own key + 0.001. Below a spread of 1 the constant shrinks with the spread."""
+    best, worst = np.inf, -np.inf
+    for key in keys:
+        if np.isfinite(key):
+            best, worst = min(best, key), max(worst, key)
+    floor = _LEAST_FITNESS * (min(1.0, worst - best) if worst > best else 1.0)
+    for row in range(len(keys)):
+        if np.isfinite(keys[row]):
+            fitness[row] = worst - keys[row] + floor
+        else:
+            fitness[row] = 1.0 if best > worst else 0.0
+
+
+@kernel
+def _spin(cumulative: Array, stream: Array, chosen: Array) -> None:
+    for draw in range(len(chosen)):
+        pointer = uniform(stream) * cumulative[len(cumulative) - 1]
+        first, remaining = 0, len(cumulative)
+        while remaining > 1:
+            half = remaining >> 1
+            first += half * (cumulative[first + half - 1] <= pointer)
+            remaining -= half
+        chosen[draw] = first
+
+
+@kernel
+def _tournaments(keys: Array, size: int, stream: Array, chosen: Array) -> None:
+    for draw in range(len(chosen)):
+        winner = below(stream, len(keys))
+        for _ in range(size - 1):
+            rival = below(stream, len(keys))
+            winner = rival if keys[rival] < keys[winner] else winner
+        chosen[draw] = winner
+
+
+def fittest(keys: Array, count: int) -> Array:
+    """The rows of the `count` best, best first."""
+    if count == 1:
+        return keys.argmin(0, keepdims=True)
+    return keys.argsort(kind="stable")[:count]

@@ -1,0 +1,86 @@
+"""What every problem offers to algorithms."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, Self
+
+import numpy as np
+
+from tsp_core.compiled import Array, inline, kernel
+
+# Scores are a float array with one row per candidate. VALUE is always minimised, and is infinite
+# where it is undefined. VIOLATION is 0 for a feasible candidate. Problems may add more columns.
+VALUE, VIOLATION = 0, 1
+
+
+class Problem(ABC):
+    kind: ClassVar[str]  # selects the algorithms and presets that apply
+
+    @property
+    def sign(self) -> float:
+        """Turns a minimised VALUE into the number that the user knows: -1 when maximising."""
+        return 1.0
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the user has yet to enter anything."""
+        return False
+
+    @abstractmethod
+    def score(self, candidates: Array) -> Array:
+        """The scores of a batch with one candidate per row."""
+
+    @abstractmethod
+    def adopt(self, candidates: Array, previous: Self) -> Array:
+        """Repair candidates of `previous`, of which this problem is an edited version."""
+
+    def can_adopt(self, previous: Self) -> bool:
+        """Whether candidates of `previous` are of any use here."""
+        return True
+
+    def is_same_task(self, other: Self) -> bool:
+        """Whether an edit has left every candidate and score as it was, as renaming does."""
+        return self is other
+
+    def check(self) -> None:  # noqa: B027
+        """Raise InputError if it is plain that this cannot be solved."""
+
+    def abort(self) -> None:  # noqa: B027
+        """Called from another thread: end a `score` that may never return."""
+
+    def obvious_optimum(self) -> Array | None:
+        """The best candidate, where it takes no search to find."""
+        return None
+
+
+@inline
+def is_better(scores: Array, row: int, others: Array, other_row: int) -> bool:
+    """Less violation wins; at equal violation, the lower value."""
+    if scores[row, VIOLATION] != others[other_row, VIOLATION]:
+        return scores[row, VIOLATION] < others[other_row, VIOLATION]
+    return scores[row, VALUE] < others[other_row, VALUE]
+
+
+@kernel
+def best_row(scores: Array) -> tuple[int, float, float]:
+    """The index, violation and value of the best candidate."""
+    best = 0
+    for row in range(1, len(scores)):
+        if is_better(scores, row, scores, best):
+            best = row
+    return best, scores[best, VIOLATION], scores[best, VALUE]
+
+
+@kernel
+def mean_and_spread(scores: Array) -> tuple[float, float]:
+    """The mean and standard deviation of the defined values."""
+    count, total, squares = 0, 0.0, 0.0
+    for row in range(len(scores)):
+        if np.isfinite(scores[row, VALUE]):
+            count += 1
+            total += scores[row, VALUE]
+    if count == 0:
+        return np.nan, np.nan
+    for row in range(len(scores)):
+        if np.isfinite(scores[row, VALUE]):
+            squares += (scores[row, VALUE] - total / count) ** 2
+    return total / count, np.sqrt(squares / count)

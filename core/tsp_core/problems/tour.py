@@ -1,0 +1,271 @@
+"""The travelling salesman problem.
+
+A *route* is what users see: each stop once, from the first to the last. A *tour* is what
+algorithms handle: a cyclic int32 permutation of the nodes, which are the stops and, for an open
+path, the hub that joins its ends.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from tsp_core.compiled import Array
+from tsp_core.errors import InputError, NoRouteError, quoted
+from tsp_core.problems.base import Problem
+from tsp_core.problems.costs import NOBODY, Costs, scores_of, tour_costs
+from tsp_core.problems.demands import Demands, check_locks, distinct_legs
+from tsp_core.problems.distances import KM_PER_UNIT, Rule, distance, embed
+from tsp_core.problems.layout import layout_from_costs
+from tsp_core.problems.stops import MAX_COORDINATE, Stops
+from tsp_core.problems.tour_repair import carry_over
+
+MAX_MATRIX_STOPS = 5_000
+
+
+def check_matrix_size(size: int) -> None:
+    if size > MAX_MATRIX_STOPS:
+        raise InputError(f"The matrix has {size:,} stops; the limit is {MAX_MATRIX_STOPS:,}.")
+
+
+@dataclass(frozen=True, eq=False)
+class TourProblem(Problem):
+    kind: ClassVar[str] = "route"
+
+    stops: Stops
+    rule: Rule = Rule.PLANE
+    matrix: Array | None = None  # with Rule.MATRIX; infinite where there is no leg
+    demands: Demands = field(default_factory=Demands)
+    unit: str = ""  # a key of KM_PER_UNIT on the globe
+    title: str = ""
+    has_coordinates: bool = True
+
+    @staticmethod
+    def from_matrix(matrix: Array, names: list[str] | None = None) -> "TourProblem":
+        check_matrix_size(len(matrix))
+        matrix = np.array(matrix, dtype=float, order="C")
+        np.fill_diagonal(matrix, 0.0)
+        for a, b in np.argwhere(~(np.abs(matrix) <= MAX_COORDINATE) & (matrix != np.inf)):
+            raise InputError(f"The cost from index {a} to index {b} is {matrix[a, b]}.")
+        stops = Stops.at(np.zeros((len(matrix), 2)), names)
+        return TourProblem(stops, Rule.MATRIX, matrix, has_coordinates=False)
+
+    def __len__(self) -> int:
+        return len(self.stops)
+
+    @property
+    def is_blank(self) -> bool:
+        return len(self) == 0
+
+    @property
+    def on_globe(self) -> bool:
+        return self.rule in (Rule.GEO, Rule.SPHERE)
+
+    @property
+    def geometry(self) -> str:
+        return "matrix" if self.matrix is not None else "latlon" if self.on_globe else "planar"
+
+    @cached_property
+    def directed(self) -> bool:
+        return self.matrix is not None and not np.array_equal(self.matrix, self.matrix.T)
+
+    @cached_property
+    def positions(self) -> Array:
+        """Where to draw the stops. Without coordinates, the picture is approximate."""
+        if self.has_coordinates or self.matrix is None:
+            return self.stops.points
+        return layout_from_costs(self.matrix)
+
+    @cached_property
+    def space(self) -> Array:
+        return embed(self.rule, self.stops.points)
+
+    @property
+    def km_per_unit(self) -> float:
+        return KM_PER_UNIT[self.unit] if self.on_globe else 1.0
+
+    def distances(self, origins: Array, destinations: Array) -> Array:
+        if self.matrix is not None:
+            return self.matrix[origins, destinations]
+        squared_gaps = ((self.space[origins] - self.space[destinations]) ** 2).sum(axis=-1)
+        return distance(self.rule, squared_gaps) / self.km_per_unit
+
+    def itinerary(self, route: Array) -> Array:
+        """The stops as they are travelled: a loop ends with its first stop again."""
+        return np.append(route, route[0]) if self.demands.closed and len(route) > 1 else route
+
+    def legs(self, route: Array) -> Array:
+        visits = self.itinerary(route)
+        return self.distances(visits[:-1], visits[1:])
+
+    def length(self, route: Array) -> float:
+        return math.fsum(self.legs(route).tolist())
+
+    @cached_property
+    def listed_length(self) -> float:
+        """Of the stops in their listed order, apart from the fixed ends of a path."""
+        demands, route = self.demands, np.arange(len(self))
+        if not demands.closed:
+            first, last = ([] if stop is None else [stop] for stop in (demands.start, demands.end))
+            route = np.concatenate([first, np.delete(route, first + last), last]).astype(int)
+        return self.length(route)
+
+    def saving(self, length: float) -> float | None:
+        """The share of `listed_length` that a route of this length saves."""
+        return 1 - length / self.listed_length if 0 < self.listed_length < math.inf else None
+
+    def tour_of(self, route: Array) -> Array:
+        hub = [] if self.demands.closed else [len(self)]
+        return np.append(route, hub).astype(np.int32)
+
+    def route_of(self, tour: Array) -> Array:
+        """The route from its start, in a direction that does not depend on how it was found."""
+        demands = self.demands
+        first = (demands.start or 0) if demands.closed else len(self)
+        rest = np.roll(tour, -int(np.argmax(tour == first)))[1:].astype(np.int64)
+        if len(rest) > 1 and not self.directed:
+            backwards = rest[0] > rest[-1]
+            if not demands.closed and demands.start is not None:
+                backwards = rest[-1] == demands.start
+            elif demands.end is not None:
+                backwards = rest[0] == demands.end
+            rest = rest[::-1] if backwards else rest
+        return np.append(first, rest) if demands.closed else np.ascontiguousarray(rest)
+
+    @cached_property
+    def costs(self) -> Costs:
+        demands, size = self.demands, len(self) + (not self.demands.closed)
+        locks = len(demands.locks(len(self), self.directed))
+        if self.matrix is None:
+            extent = float((np.ptp(self.space, axis=0) ** 2).sum())
+            longest, has_gaps = float(distance(self.rule, extent)), False
+        else:
+            finite = np.isfinite(self.matrix)
+            longest = float(np.abs(self.matrix).max(initial=0.0, where=finite))
+            has_gaps = not finite.all()
+        plain = demands.closed and not (locks or demands.forbidden or has_gaps)
+        # As fine a scale as leaves room in 63 bits for a tour made of nothing but penalties.
+        most_penalties = 4 * size if has_gaps or self.directed else locks + len(demands.forbidden)
+        leg_bits = min(44, 58 - (size * (most_penalties + 1)).bit_length())
+        return Costs(
+            size=size,
+            rule=int(self.rule),
+            points=self.space,
+            matrix=np.empty((0, 0)) if self.matrix is None else self.matrix,
+            scale=2.0 ** min(leg_bits - math.frexp(longest)[1], 1000),
+            plain=plain,
+            directed=self.directed,
+            split=False,
+            hub=NOBODY if demands.closed else len(self),
+            partners=demands.partner_table(len(self), self.directed),
+            locks=locks,
+            penalty=size << (leg_bits + 2),
+        )
+
+    def score(self, candidates: Array) -> Array:
+        totals = np.empty(len(candidates), np.int64)
+        tour_costs(self.costs, candidates, totals)
+        return scores_of(totals, self.costs, self.km_per_unit)
+
+    def adopt(self, candidates: Array, previous: "TourProblem") -> Array:
+        new_index = self.stops.indices_of(previous.stops)
+        kept = np.flatnonzero(new_index >= 0)
+        moved = (self.stops.points[new_index[kept]] != previous.stops.points[kept]).any(axis=1)
+        new_index[kept[moved]] = -1  # its old place in the tours no longer means anything
+        routes = (new_index[previous.route_of(tour)] for tour in candidates)
+        return np.array([self.tour_of(route) for route in carry_over(routes, self.space)])
+
+    def can_adopt(self, previous: "TourProblem") -> bool:
+        return bool(np.isin(self.stops.identities, previous.stops.identities).any())
+
+    def is_same_task(self, other: "TourProblem") -> bool:
+        return (
+            self.stops.points is other.stops.points
+            and self.matrix is other.matrix
+            and (self.rule, self.demands, self.unit) == (other.rule, other.demands, other.unit)
+        )
+
+    def with_stops(self, stops: Stops) -> "TourProblem":
+        """This problem after stops were added, moved or removed."""
+        new_index = stops.indices_of(self.stops)
+        matrix = self.matrix
+        if matrix is not None and len(stops) != len(self):
+            matrix = matrix[np.ix_(new_index >= 0, new_index >= 0)]
+        return replace(self, stops=stops, matrix=matrix, demands=self.demands.renumbered(new_index))
+
+    def label(self, stop: int) -> str:
+        return quoted(self.stops.label(stop))
+
+    def check(self) -> None:
+        if len(self) == 0:
+            raise InputError("There are no cities to visit.")
+        check_locks(self.demands, len(self), self.directed, self.label)
+        self._check_reach()
+
+    def _check_reach(self) -> None:
+        """Refuse a stop with too few legs left, and a locked leg that does not exist."""
+        size, demands = len(self), self.demands
+        arrivals, departures = np.full((2, size), size - 1)
+        if self.matrix is not None:
+            arrivals, departures = (np.isfinite(self.matrix).sum(axis) - 1 for axis in (0, 1))
+            for a, b in demands.locked:
+                if np.isinf(self.matrix[a, b]):
+                    raise NoRouteError(f"The locked leg {self._leg(a, b)} has no cost.")
+        for a, b in distinct_legs(demands.forbidden, self.directed):
+            if self.matrix is None or np.isfinite(self.matrix[a, b]):
+                departures[[a] if self.directed else [a, b]] -= 1
+                arrivals[[b] if self.directed else [a, b]] -= 1
+        if not demands.closed:  # the hub offers one more leg to each stop that may be an end
+            may_start = slice(None) if demands.start is None else demands.start
+            may_end = slice(None) if demands.end is None else demands.end
+            arrivals[may_start] += 1
+            departures[may_end] += 1
+        if self.directed or size < 3:
+            stuck = (np.minimum(arrivals, departures) < 1) & (size > 1)
+        else:
+            stuck = np.maximum(arrivals, departures) < 2
+        for stop in np.flatnonzero(stuck).tolist():
+            raise NoRouteError(f"{self.label(stop)} has too few allowed legs to be on the route.")
+
+    def _leg(self, a: int, b: int) -> str:
+        return f"from {self.label(a)} to {self.label(b)}"
+
+    def broken_demand(self, route: Array) -> str | None:
+        """The first demand that a route breaks, in words."""
+        demands, visits = self.demands, self.itinerary(route)
+        if not demands.closed:
+            for verb, wanted, actual in (("start", demands.start, 0), ("end", demands.end, -1)):
+                if wanted is not None and route[actual] != wanted:
+                    return f"does not {verb} at {self.label(wanted)}"
+        following = np.full(len(self), NOBODY)
+        following[visits[:-1]] = visits[1:]
+
+        def uses(a: int, b: int) -> bool:
+            return following[a] == b or (not self.directed and following[b] == a)
+
+        for a, b in demands.locked:
+            if not uses(a, b):
+                return f"leaves out the locked leg {self._leg(a, b)}"
+        gaps = [
+            (visits[leg], visits[leg + 1]) for leg in np.flatnonzero(np.isinf(self.legs(route)))
+        ]
+        for a, b in (*demands.forbidden, *gaps):
+            if uses(a, b):
+                return f"uses the forbidden leg {self._leg(a, b)}"
+        return None
+
+    def obvious_optimum(self) -> Array | None:
+        size = self.costs.size
+        if size <= 3:  # one loop, in two directions
+            tours = np.array([np.arange(size), np.arange(size)[::-1]], np.int32)
+            values, violations = self.score(tours).T
+            return tours[np.lexsort((values, violations))[0]]
+        if self.rule not in (Rule.PLANE, Rule.SPHERE) or not self.costs.plain:
+            return None
+        offsets = self.space - self.space[0]
+        axis = offsets[np.argmax((offsets**2).sum(axis=1))]
+        if np.abs(np.cross(offsets, axis)).max() <= 1e-14 * (axis @ axis):  # out and back
+            return np.argsort(offsets @ axis, kind="stable").astype(np.int32)
+        return None

@@ -1,0 +1,263 @@
+"""The one loop that the window, the command line and the Python API all drive."""
+
+import contextlib
+import math
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic
+
+import numpy as np
+
+from tsp_core.algorithms.base import Algorithm, Best, Context, P
+from tsp_core.algorithms.registry import find_algorithm
+from tsp_core.compiled import Array, compiler_clock
+from tsp_core.errors import InputError
+from tsp_core.history import History
+from tsp_core.problems.base import mean_and_spread
+from tsp_core.settings import Settings
+from tsp_core.stopping import Limits, Reason, Stop
+from tsp_core.threads import MAX_THREADS, available_cores
+
+MAX_SEED = 2**63 - 1
+# A target may be out of reach, so with no other limit the search gives up after this many fresh
+# attempts in a row that found nothing better.
+_RENEWALS_FOR_A_TARGET = 4
+
+
+@dataclass(frozen=True)
+class Change(Generic[P]):
+    """Something that the user altered after `generation`, with all that is needed to replay it."""
+
+    generation: int
+    description: str
+    settings: Settings | None = None
+    problem: P | None = None
+
+
+@dataclass(frozen=True)
+class Snapshot(Generic[P]):
+    """The run at one moment. Nothing in it changes afterwards, so any thread may read it."""
+
+    problem: P
+    algorithm: str
+    seed: int
+    generation: int
+    seconds: float
+    evaluations: int
+    best: Best | None
+    stopped: Reason | None
+    history: Array
+    changes: tuple[Change[P], ...] = ()
+    population: Array | None = None
+
+
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000)  # short enough to read off the screen and type again
+
+
+class Run(Generic[P]):
+    def __init__(
+        self,
+        problem: P,
+        algorithm: str = "auto",
+        settings: Mapping[str, Any] | None = None,
+        limits: Limits | None = None,
+        seed: int | None = None,
+        threads: int | None = None,
+        starts: Array | None = None,
+    ) -> None:
+        problem.check()
+        self.algorithm = algorithm
+        self._algorithm_type = find_algorithm(problem.kind, algorithm)
+        self.settings: Settings = self._algorithm_type.settings_type().changed(settings or {})
+        self.seed = new_seed() if seed is None else checked_seed(seed)
+        threads = _whole(
+            "threads", available_cores() if threads is None else threads, 1, MAX_THREADS
+        )
+        self.context = Context(problem, limits or Limits(), self.seed, threads, self._poll)
+        self.generation = -1
+        self.stopped: Reason | None = None
+        self.history = History()
+        self.changes: list[Change[P]] = []
+        # Called between slices of work. It may wait (see `discount`), or raise Stop.
+        self.on_poll: Callable[[], None] | None = None
+        self._search: Algorithm[P, Any] | None = None
+        self._starts = starts
+        self._last_gain = 0  # the generation of the last improvement
+        self._last_fresh = 0  # the same, or of the last renewal or change if that is later
+        self._vain_renewals = 0
+        self._seconds = 0.0
+        self._resumed_at: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        """Time spent searching, without pauses and without compiling."""
+        if self._resumed_at is None:
+            return self._seconds
+        return self._seconds + time.perf_counter() - compiler_clock.seconds - self._resumed_at
+
+    def discount(self, seconds: float) -> None:
+        """Take time that `on_poll` spent waiting off the clock."""
+        self._seconds -= seconds
+
+    def advance(self) -> None:
+        """Run one generation, or as much of it as the limits allow. The first is generation 0."""
+        context, best_before = self.context, self.context.best
+        self.stopped = None
+        self.generation += 1
+        self._resumed_at = time.perf_counter() - compiler_clock.seconds
+        try:
+            self._work()
+        except Stop as stop:
+            self.stopped = stop.reason
+        finally:
+            self._seconds, self._resumed_at = self.seconds, None
+            if context.best is not best_before:
+                self._last_gain = self._last_fresh = self.generation
+                self._vain_renewals = 0
+            self._record()
+        self.stopped = self.stopped or self._reason_to_stop()
+        if self.stopped:
+            self.close()
+
+    def finish(self) -> Snapshot[P]:
+        """Run until a limit is reached or the search has converged."""
+        try:
+            while self.stopped is None:
+                self.advance()
+        finally:
+            self.close()
+        return self.snapshot()
+
+    def close(self) -> None:
+        self.context.team.dismiss()
+
+    def change_settings(self, settings: Settings) -> None:
+        """Use other settings from the next generation on."""
+        description = settings.describe_change(self.settings)
+        if not description:
+            return
+        for name, spec in settings.specs().items():
+            if not spec.live and getattr(settings, name) != getattr(self.settings, name):
+                self._restart_from_population()
+        self.settings = settings
+        self._log(description)
+
+    def change_problem(self, problem: P, description: str) -> None:
+        """Carry the population and the best candidate over to an edited problem."""
+        problem.check()
+        self._restart_from_population()
+        if self._starts is not None:
+            self._starts = problem.adopt(self._starts, self.context.problem)
+        self.context.problem, self.context.best = problem, None
+        self._log(description)
+        if self._starts is not None:
+            with contextlib.suppress(Stop):  # the next generation will stop for the same reason
+                self.context.offer(self._starts[0])
+
+    def change_limits(self, limits: Limits) -> None:
+        self.context.limits = limits
+        if self.generation >= 0:
+            self.stopped = (
+                self._reason_to_stop() if self.stopped != Reason.OPTIMAL else self.stopped
+            )
+
+    def snapshot(self, with_population: bool = False) -> Snapshot[P]:
+        search = self._search if with_population else None
+        return Snapshot(
+            problem=self.context.problem,
+            algorithm=self.algorithm,
+            seed=self.seed,
+            generation=max(self.generation, 0),
+            seconds=self.seconds,
+            evaluations=self.context.evaluations,
+            best=self.context.best,
+            stopped=self.stopped,
+            history=self.history.rows,
+            changes=tuple(self.changes),
+            population=None if search is None else search.population().copy(),
+        )
+
+    def _work(self) -> None:
+        context = self.context
+        if self._search is None:
+            optimum = context.problem.obvious_optimum()
+            if optimum is not None:
+                context.score(optimum[np.newaxis])
+                raise Stop(Reason.OPTIMAL)
+            search = self._algorithm_type()
+            search.start(context, self.settings, self._starts)
+            self._search, self._starts = search, None
+        elif self._has_converged(self.generation - 1):
+            self._last_fresh = self.generation
+            self._vain_renewals += 1
+            self._search.renew(context, self.settings)
+            self._search.step(context, self.settings)
+        else:
+            self._search.step(context, self.settings)
+
+    def _has_converged(self, after_generation: int) -> bool:
+        stagnation = after_generation - self._last_fresh
+        return self._search is not None and self._search.has_converged(stagnation)
+
+    def _poll(self) -> None:
+        if self.on_poll is not None:
+            self.on_poll()
+        context = self.context
+        if context.best is None:
+            return  # no limit ends a run that has nothing to show
+        if context.limits.time is not None and self.seconds >= context.limits.time:
+            raise Stop(Reason.TIME)
+
+    def _reason_to_stop(self) -> Reason | None:
+        context, limits = self.context, self.context.limits
+        if context.target_reached:
+            return Reason.TARGET
+        if limits.generations is not None and self.generation >= limits.generations:
+            return Reason.GENERATIONS
+        if limits.evaluations is not None and context.evaluations >= limits.evaluations:
+            return Reason.EVALUATIONS
+        if limits.time is not None and self._seconds >= limits.time:
+            return Reason.TIME
+        if limits.stagnation is not None and self.generation - self._last_gain >= limits.stagnation:
+            return Reason.STAGNATION
+        if limits.has_budget or not self._has_converged(self.generation):
+            return None
+        keeps_trying = limits.target is not None and self._vain_renewals < _RENEWALS_FOR_A_TARGET
+        return None if keeps_trying else Reason.CONVERGED
+
+    def _record(self) -> None:
+        context, best = self.context, self.context.best
+        value = best.value if best is not None and best.violation == 0 else math.nan
+        mean, spread = (
+            (value, 0.0) if self._search is None else mean_and_spread(self._search.scores)
+        )
+        sign = context.problem.sign
+        self.history.append(
+            (self.generation, self._seconds, context.evaluations, sign * value, sign * mean, spread)
+        )
+
+    def _restart_from_population(self) -> None:
+        groups = [] if self.context.best is None else [self.context.best.candidate[np.newaxis]]
+        members = self._starts if self._search is None else self._search.population()
+        groups += [] if members is None else [members]
+        self._search, self._starts = None, np.concatenate(groups) if groups else None
+
+    def _log(self, description: str) -> None:
+        self._last_gain = self._last_fresh = self.generation
+        self.stopped = None
+        self.changes.append(
+            Change(max(self.generation, 0), description, self.settings, self.context.problem)
+        )
+
+
+def checked_seed(seed: Any) -> int:
+    return _whole("seed", seed, 0, MAX_SEED)
+
+
+def _whole(name: str, value: Any, least: int, most: int) -> int:
+    if not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value}.")
+    return int(value)

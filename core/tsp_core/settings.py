@@ -1,0 +1,126 @@
+"""Settings declared once. Forms, `--set`, validation and the reference all derive from them."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from tsp_core.errors import InputError, quoted
+
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
+_TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Everything about one setting but its value."""
+
+    label: str
+    help: str
+    type: type
+    optional: bool = False
+    valid: tuple[float, float] = (-math.inf, math.inf)
+    slider: tuple[float, float] | None = None
+    logarithmic: bool = False
+    choices: Mapping[str, str] | None = None  # value → label
+    live: bool = True  # may change in the middle of a run
+    when_empty: str = "none"  # what an optional setting without a value means
+    primary: bool = False  # shown without opening "More settings"
+    only_if: tuple[str, tuple[Any, ...]] | None = None  # another setting, and its values
+
+    def convert(self, name: str, value: Any) -> Any:
+        """The value in its proper type, from that type or from text."""
+        if self.optional and (value is None or value in ("", "none")):
+            return None
+        text = str(value).strip().lower()
+        if self.choices is not None:
+            if text not in self.choices:
+                raise _refusal(name, value, "one of " + ", ".join(self.choices))
+            return text
+        if self.type is bool:
+            if text not in _TRUTHS:
+                raise _refusal(name, value, "true or false")
+            return _TRUTHS[text]
+        try:
+            number = (
+                int(text)
+                if self.type is int and text.isdecimal() and len(text) < 30
+                else float(text)
+            )
+        except ValueError:
+            number = math.nan
+        in_range = math.isfinite(number) and self.valid[0] <= number <= self.valid[1]
+        if not in_range or (self.type is int and number % 1):
+            raise _refusal(name, value, self.allowed)
+        return self.type(number)
+
+    def show(self, value: Any) -> str:
+        if value is None or self.type is bool:
+            return "on" if value else "off"
+        return self.choices[value] if self.choices else f"{value:.10g}"
+
+    @property
+    def allowed(self) -> str:
+        """The valid numbers, in words."""
+        noun = "a whole number" if self.type is int else "a number"
+        low, high = self.valid
+        if math.isinf(low):
+            return noun
+        if math.isinf(high):
+            return f"{noun} of at least {low:,.10g}"
+        return f"{noun} from {low:,.10g} to {high:,.10g}"
+
+
+def _refusal(name: str, value: Any, allowed: str) -> InputError:
+    return InputError(f"{name} must be {allowed}, not {quoted(str(value))}.")
+
+
+def setting(default: Any, label: str, help: str, **details: Any) -> Any:
+    """Declare a field of a `Settings` class. `details` are the other fields of `Spec`."""
+    details.setdefault("type", type(default))
+    spec = Spec(label, help, optional=default is None, **details)
+    return dataclasses.field(default=default, metadata={"spec": spec})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Base of every settings class. An instance is always valid."""
+
+    def __post_init__(self) -> None:
+        for name, spec in self.specs().items():
+            object.__setattr__(self, name, spec.convert(name, getattr(self, name)))
+
+    @classmethod
+    @functools.cache
+    def specs(cls) -> dict[str, Spec]:
+        return {field.name: field.metadata["spec"] for field in dataclasses.fields(cls)}
+
+    def values(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    def changed(self, values: Mapping[str, Any]) -> Self:
+        """A copy with some values replaced. They may be given as text."""
+        values = {name.replace("-", "_"): value for name, value in values.items()}
+        for name in values:
+            if name not in self.specs():
+                known = ", ".join(self.specs()) or "none"
+                raise InputError(f"There is no setting {quoted(name)}. The settings: {known}.")
+        return dataclasses.replace(self, **values)
+
+    def applies(self, name: str) -> bool:
+        """Whether a setting has any effect, given the others."""
+        condition = self.specs()[name].only_if
+        if condition is None:
+            return True
+        other, values = condition
+        return getattr(self, other) in values and self.applies(other)
+
+    def describe_change(self, before: Self) -> str:
+        """What differs from `before`, as in "Population 80"."""
+        return ", ".join(
+            f"{spec.label} {spec.show(getattr(self, name))}"
+            for name, spec in self.specs().items()
+            if getattr(self, name) != getattr(before, name)
+        )

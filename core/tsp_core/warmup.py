@@ -1,0 +1,70 @@
+"""Fills the kernel cache for one algorithm: `python -m tsp_core.warmup route eax`.
+
+Compiling holds the GIL for seconds at a time, so the window has a child process do it.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tsp_core.algorithms.registry import find_algorithm
+from tsp_core.compiled import CACHE_FOLDER, PACKAGE_FOLDER, fingerprint
+from tsp_core.problems.base import Problem
+from tsp_core.problems.demands import Demands
+from tsp_core.problems.stops import Stops
+from tsp_core.problems.tour import TourProblem
+from tsp_core.run import Run
+from tsp_core.stopping import Limits
+
+
+@functools.cache
+def engine_version() -> str:
+    """Differs between any two versions of the engine that might run differently."""
+    prints = "".join(fingerprint(source) for source in sorted(PACKAGE_FOLDER.rglob("*.py")))
+    return hashlib.sha256(f"{prints} {np.__version__}".encode()).hexdigest()[:16]
+
+
+def _marker(kind: str, algorithm: str) -> Path:
+    place = hashlib.sha256(f"{PACKAGE_FOLDER} {sys.version}".encode()).hexdigest()[:8]
+    return CACHE_FOLDER / engine_version() / f"{place}-{kind}-{algorithm}"
+
+
+def is_warm(kind: str, algorithm: str) -> bool:
+    return os.path.exists(_marker(kind, algorithm))  # noqa: PTH110 - never raises
+
+
+def _small_problems(kind: str) -> Iterator[Problem]:
+    stops = Stops.at(np.random.default_rng(0).random((40, 2)))
+    yield TourProblem(stops)
+    yield TourProblem(stops, demands=Demands(closed=False, start=0, forbidden=((1, 2),)))
+
+
+def _every_option(kind: str, algorithm: str) -> Iterator[dict[str, Any]]:
+    yield {}
+    for name, spec in find_algorithm(kind, algorithm).settings_type.specs().items():
+        values = [True, False] if spec.type is bool else [0.5] * name.endswith("_rate")
+        yield from ({name: value} for value in spec.choices or values)
+
+
+def warm_up(kind: str, algorithm: str) -> None:
+    for problem in _small_problems(kind):
+        for settings in _every_option(kind, algorithm):
+            run = Run(problem, algorithm, settings, Limits(generations=3), seed=0, threads=1)
+            run.finish()
+            run.snapshot(with_population=True)
+    with contextlib.suppress(OSError):  # then the kernels could not be stored either
+        _marker(kind, algorithm).parent.mkdir(parents=True, exist_ok=True)
+        _marker(kind, algorithm).touch()
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(5)
+    warm_up(*sys.argv[1:])
