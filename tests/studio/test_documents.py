@@ -1,0 +1,110 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication
+
+from tests.support import EIGHT_CITIES, FIXTURES
+
+
+@pytest.fixture
+def drawn(window):
+    for city in EIGHT_CITIES:
+        window.routes.editor.add([city])
+    return window.routes
+
+
+def answer(window, monkeypatch, reply):
+    questions = []
+    monkeypatch.setattr(window.services, "ask", lambda text, *_: questions.append(text) or reply)
+    return questions
+
+
+def test_a_damaged_file_leaves_the_work_untouched(window, drawn, write, settle):
+    before = drawn.problem
+    window.documents.open(write("DIMENSION: 1\nEDGE_WEIGHT_TYPE: ATT\nNODE_COORD_SECTION\n1 a 2"))
+    settle(window)
+    assert 'stops.csv: Line 4: "a" is not a number' in drawn.banner.message.text()
+    window.documents.open(write("x,y\n1,2\n3,oops"))
+    settle(window)
+    dialog = window.documents.dialog
+    assert (
+        'Line 3, column "y": "oops"' in dialog.message.text()
+        and not dialog.import_button.isEnabled()
+    )
+    dialog.reject()
+    assert drawn.problem is before
+
+
+def test_an_ambiguous_table_is_previewed_and_can_be_corrected(window, write, settle):
+    mime = QMimeData()
+    mime.setUrls([QUrl.fromLocalFile(write("Munich,11.58,48.14\nBerlin,13.4,52.52"))])
+    window.dropEvent(
+        QDropEvent(
+            QPointF(),
+            Qt.DropAction.CopyAction,
+            mime,
+            Qt.MouseButton.NoButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+    )
+    settle(window)
+    dialog = window.documents.dialog
+    assert "degrees" in dialog.message.text() and len(dialog.picture.points) == 2
+    dialog.swap.click()
+    settle(window)
+    dialog.import_button.click()
+    problem = window.routes.problem
+    assert problem.on_globe and problem.stops.points[0].tolist() == [11.58, 48.14]
+    assert [path.name for path in window.services.preferences.recent_files] == ["stops.csv"]
+
+
+def test_pasted_cells_join_the_stops(window, drawn, settle):
+    QGuiApplication.clipboard().setText("Hut\t300\t400\nMill\t500\t600\n")
+    window.menus.paste.trigger()
+    settle(window)
+    window.documents.dialog.import_button.click()
+    assert list(drawn.problem.stops.names[7:]) == ["", "Hut", "Mill"]
+
+
+def test_a_saved_project_opens_with_its_result(window, open_window, drawn, settle, save_to):
+    drawn.choose_preset("Fastest")
+    drawn.play()
+    settle(window)
+    assert window.isWindowModified()
+    window.menus.save.trigger()
+    settle(window)
+    assert not window.isWindowModified()
+    other = open_window()
+    other.documents.open(save_to(".tspstudio"))
+    settle(other)
+    assert (other.routes.result.figure.text(), other.routes.preset) == ("179.993", "Fastest")
+    assert list(other.routes.canvas.route) == list(drawn.canvas.route)
+
+
+def test_unsaved_work_is_not_dropped_without_asking(window, drawn, monkeypatch, settle, save_to):
+    questions = answer(window, monkeypatch, None)
+    window.documents.open(FIXTURES / "route-version-1.tspstudio")
+    settle(window)
+    assert not window.close() and len(questions) == 2 and drawn.problem.matrix is None
+    answer(window, monkeypatch, "Save")
+    assert window.close() and save_to(".tspstudio").exists()
+
+
+def test_a_failed_save_keeps_the_window_open(window, drawn, monkeypatch, settle, tmp_path):
+    drawn.path = tmp_path / "gone" / "work.tspstudio"
+    answer(window, monkeypatch, "Save")
+    assert not window.close()
+    settle(window)
+    assert "Cannot write" in drawn.banner.message.text() and drawn.is_modified
+
+
+def test_work_is_recovered_after_a_kill(window, open_window, drawn, settle):
+    window.autosave.flush()
+    settle(window)
+    assert open_window().autosave.orphans() == []  # its owner is alive
+    window.autosave._lock.unlock()
+    other = open_window()
+    settle(other)
+    other.routes.banner.offers["Recover it"].click()
+    settle(other)
+    assert other.routes.problem.stops.points.tolist() == [list(city) for city in EIGHT_CITIES]
+    assert other.isWindowModified() and other.autosave.orphans() == []

@@ -1,0 +1,190 @@
+import math
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
+from PySide6.QtWidgets import QApplication, QLabel
+
+from tests.support import SAMPLES, distance_table, held_karp
+from tsp_core.formats.reading import read_route
+from tsp_studio.compiler import Compiler
+
+LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+NO_KEY = Qt.KeyboardModifier.NoModifier
+
+
+@pytest.fixture
+def space(window):
+    return window.routes
+
+
+@pytest.fixture
+def villages(space):
+    space.open_sample(SAMPLES / "Sixty villages.csv")
+    return space
+
+
+def drag(qtbot, space, start, end, modifier=NO_KEY):
+    surface = space.canvas.viewport()
+    qtbot.mousePress(surface, LEFT, modifier, start)
+    for at in ((start + end) / 2, end):
+        qtbot.mouseMove(surface, at)
+    qtbot.mouseRelease(surface, LEFT, modifier, end)
+
+
+def run_to_end(window, settle):
+    window.menus.speed.nudge(100)
+    window.menus.run.trigger()
+    settle(window)
+
+
+def test_clicked_cities_evolve_to_the_optimum(window, space, qtbot, settle):
+    assert not window.menus.run.isEnabled()
+    for x, y in np.random.default_rng(5).permutation(
+        np.mgrid[50:600:40, 50:380:40].reshape(2, -1).T
+    )[:14]:
+        qtbot.mouseClick(space.canvas.viewport(), LEFT, pos=QPoint(x, y))
+    run_to_end(window, settle)
+    assert len(space.problem) == 14
+    assert space.best.value == pytest.approx(held_karp(distance_table(space.problem.stops.points)))
+    assert space.snapshot.history[0, 3] > space.best.value
+    assert "14 cities" in window.status.text() and "no further improvement" in window.status.text()
+
+
+def test_moving_selecting_removing_and_undoing(window, villages, qtbot):
+    canvas, original = villages.canvas, villages.problem
+    target = canvas.pixel_of(0) + QPoint(14, 14)
+    drag(qtbot, villages, canvas.pixel_of(0), target)
+    assert (canvas.pixel_of(0) - target).manhattanLength() <= 2
+    drag(qtbot, villages, QPoint(40, 2), QPoint(300, canvas.height() - 2), SHIFT)
+    chosen = len(canvas.selection)
+    assert 5 < chosen == len(villages.stops.table.selectionModel().selectedRows()) < 55
+    qtbot.keyClick(canvas, Qt.Key.Key_Delete)
+    assert len(villages.problem) == villages.stops.model.rowCount() == 60 - chosen
+    window.menus.undo.trigger()
+    window.menus.undo.trigger()
+    assert villages.problem is original
+    window.menus.redo.trigger()
+    assert not np.array_equal(villages.problem.stops.points, original.stops.points)
+
+
+def test_panning_moves_the_view_and_fit_brings_it_back(villages, qtbot):
+    villages.canvas.fit()
+    before = villages.canvas.pixel_of(0)
+    drag(qtbot, villages, QPoint(60, 3), QPoint(110, 33))
+    assert villages.canvas.pixel_of(0) - before == QPoint(50, 30) and not villages.is_modified
+    qtbot.keyClick(villages.canvas, Qt.Key.Key_0, Qt.KeyboardModifier.ControlModifier)
+    assert villages.canvas.pixel_of(0) == before
+
+
+def test_step_sliders_and_edits_act_on_the_same_run(window, villages, settle):
+    for _ in range(3):
+        window.menus.step.trigger()
+    settle(window)
+    seed = villages.snapshot.seed
+    villages.tuning.primary.fields["population"].slider.setValue(50)
+    villages.editor.add(np.array([[5.0, 5.0]]))
+    settle(window)
+    assert sorted(villages.canvas.route) == list(range(61))
+    run_to_end(window, settle)
+    marks = [(change.generation, change.description) for change in villages.snapshot.changes]
+    assert (marks, villages.snapshot.seed) == ([(2, "Population 16"), (2, "Add stop")], seed)
+    assert list(villages.snapshot.history[:, 0]) == list(range(villages.snapshot.generation + 1))
+
+
+def test_every_generation_is_drawn_at_watching_speed_until_paused(window, villages, qtbot, settle):
+    seen = []
+    villages.player.updated.connect(lambda snapshot: seen.append(snapshot.generation))
+    villages.choose_pace(50)
+    window.menus.run.trigger()
+    qtbot.waitUntil(lambda: 8 in seen, timeout=180_000)
+    window.menus.pause.trigger()
+    settle(window)
+    assert sorted(set(seen)) == list(range(max(seen) + 1))
+    assert window.status.text().endswith("paused")
+
+
+def test_a_worse_run_does_not_lose_the_best_result(window, villages, qtbot, settle):
+    run_to_end(window, settle)
+    shortest = villages.best.value
+    qtbot.mouseClick(villages.tuning.presets.buttons["Textbook"], LEFT)
+    assert {"crossover_rate", "mutation_rate", "crossover"} < set(villages.tuning.primary.fields)
+    run_to_end(window, settle)
+    assert villages.snapshot.generation == 500 and villages.best.value > shortest
+    qtbot.mouseClick(villages.result.record, LEFT)
+    assert villages.problem.length(villages.canvas.route) == pytest.approx(shortest)
+
+
+def test_large_inputs_default_to_fastest(space):
+    space.generate("Clusters", 2000)
+    assert (space.preset, space.pace) == ("Fastest", math.inf)
+    space.generate("Circle", 20)
+    assert space.preset == "Watch"
+
+
+def test_every_export_is_written(window, space, settle, save_to):
+    space.open_sample(SAMPLES / "Round the world.csv")
+    run_to_end(window, settle)
+    for entry in space.export_menu.actions():
+        entry.trigger()
+        settle(window)
+    assert all(save_to(suffix).stat().st_size > 100 for suffix in space.export_actions)
+    route = read_route(save_to(".tour"), space.problem)
+    assert space.problem.length(route) == pytest.approx(space.best.value)
+    assert len(Image.open(save_to(".png")).getcolors(100_000)) > 10
+    assert QGuiApplication.clipboard().text().startswith("https://www.google.com/maps/dir/")
+    window.documents.open(save_to(".tour"))
+    settle(window)
+    assert "the same as ours" in space.banner.message.text()
+
+
+def test_right_click_sets_the_ends_and_legs_can_be_locked(window, villages, settle):
+    editor, canvas = villages.editor, villages.canvas
+    for stop, entry in ((7, editor.start_action), (9, editor.end_action)):
+        at = canvas.pixel_of(stop)
+        QApplication.sendEvent(
+            canvas.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, at)
+        )
+        assert editor.context_menu.isVisible()
+        entry.trigger()
+        editor.context_menu.hide()
+    editor.select(np.array([7, 9]))
+    editor.lock_action.trigger()
+    assert (
+        "no way to visit" in villages.banner.message.text() and not villages.problem.demands.locked
+    )
+    editor.select(np.array([7, 30]))
+    editor.lock_action.trigger()
+    run_to_end(window, settle)
+    assert list(canvas.route[[0, 1, -1]]) == [7, 30, 9]
+
+
+def test_the_table_edits_stops_and_shows_text_as_text(window, space, settle):
+    space.open_sample(SAMPLES / "European capitals.csv")
+    model = space.stops.model
+    for column, text in ((0, "<b>Home</b>"), (1, "50°30'N"), (2, "north")):
+        model.setData(model.index(0, column), text)
+        settle(window)
+    assert space.problem.stops.points[0].tolist() == [4.9, 50.5]
+    assert '"north" is not an angle' in space.banner.message.text()
+    assert "&lt;b&gt;Home" in model.data(model.index(0, 0), Qt.ItemDataRole.ToolTipRole)
+    showing = [label for label in window.findChildren(QLabel) if "<b>Home" in label.text()]
+    assert showing and all(label.textFormat() == Qt.TextFormat.PlainText for label in showing)
+
+
+def test_clicking_the_map_adds_a_stop_there(space, qtbot):
+    space.open_sample(SAMPLES / "European capitals.csv")
+    canvas, find = space.canvas, space.problem.stops.find
+    between = (canvas.pixel_of(find("Paris")) + canvas.pixel_of(find("Madrid"))) / 2
+    qtbot.mouseClick(canvas.viewport(), LEFT, pos=between)
+    assert space.problem.stops.points[-1] == pytest.approx([-0.9, 44.7], abs=0.3)
+
+
+def test_a_run_waits_for_the_compiling_process(window, villages, qtbot, settle, monkeypatch):
+    monkeypatch.setattr(Compiler, "is_ready", lambda self, job: job in self._tried)
+    window.menus.step.trigger()
+    assert "compiled" in window.status.text() and "Compiling" in window.activity.text()
+    settle(window)
+    assert villages.snapshot.generation == 0 and not window.activity.text()

@@ -1,0 +1,50 @@
+"""The `tsp-studio` command."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tsp_core import InputError, __version__
+from tsp_studio.commands.solve import solve
+
+app = typer.Typer(
+    help="Watch evolution find shortest routes and best designs. With no command, or with just a"
+    " file, the window opens.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def window(
+    file: Annotated[Path | None, typer.Argument(help="Stops or a project to open.")] = None,
+    run: Annotated[bool, typer.Option("--run", help="Start running at once.")] = False,
+) -> None:
+    """Open the window. The word "window" may be left out."""
+    from tsp_studio.launch import launch
+
+    raise typer.Exit(launch(file, run))
+
+
+COMMANDS = {command.__name__: command for command in (window, solve)}
+for command in COMMANDS.values():
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names in any script, in any locale
+    if arguments == ["--version"]:
+        print(f"TSP Studio {__version__}")
+        return
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        arguments = ["window", *arguments]
+    try:
+        app(arguments, prog_name="tsp-studio")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise SystemExit(2) from None

@@ -1,0 +1,53 @@
+"""The options that several commands share."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from tsp_core.errors import InputError, quoted
+
+
+def searching(name: str, help: str, metavar: str | None = None) -> Any:
+    return Option(name, help=help, metavar=metavar, rich_help_panel="Search", show_default=False)
+
+
+def stopping(name: str, help: str, metavar: str) -> Any:
+    panel = "When to stop (without any: once converged)"
+    return Option(name, help=help, metavar=metavar, rich_help_panel=panel)
+
+
+def reading(name: str, help: str, metavar: str) -> Any:
+    return Option(name, help=help, metavar=metavar, rich_help_panel="Reading the file")
+
+
+Algorithm = Annotated[str, searching("--algorithm", "The method. The default is auto.", "NAME")]
+Set = Annotated[list[str] | None, searching("--set", "A setting of the method.", "KEY=VALUE")]
+Seed = Annotated[int | None, searching("--seed", "The same seed repeats a run.", "N")]
+Threads = Annotated[int | None, searching("--threads", "The default is every core.", "N")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Time = Annotated[float | None, stopping("--time", "After this many seconds of search.", "S")]
+Generations = Annotated[int | None, stopping("--generations", "After this generation.", "N")]
+Evaluations = Annotated[int | None, stopping("--evaluations", "After this many candidates.", "N")]
+Target = Annotated[float | None, stopping("--target", "At a result this good.", "VALUE")]
+Stagnation = Annotated[
+    int | None, stopping("--stagnation", "After this many generations without gain.", "N")
+]
+Encoding = Annotated[str | None, reading("--encoding", "Such as utf-8, cp1252 or gbk.", "NAME")]
+Decimal = Annotated[str | None, reading("--decimal", 'The decimal mark: "." or ",".', "MARK")]
+Sheet = Annotated[str | None, reading("--sheet", "The sheet of a workbook.", "NAME")]
+Coordinates = Annotated[
+    str | None,
+    reading("--coordinates", "What the coordinate columns hold, in order.", "xy|latlon|lonlat"),
+]
+
+
+def settings_of(assignments: list[str] | None) -> dict[str, str]:
+    settings = {}
+    for assignment in assignments or []:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(
+                f"--set needs KEY=VALUE, as in population=200, not {quoted(assignment)}."
+            )
+        settings[name.strip()] = value
+    return settings

@@ -1,0 +1,154 @@
+"""The menu bar and the toolbar."""
+
+import functools
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QActionGroup, QKeySequence, QUndoGroup
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
+
+from tsp_studio.dialogs.help import show_about, show_guide
+from tsp_studio.panels.speed import SpeedControl
+from tsp_studio.theme import set_icon, theme
+from tsp_studio.widgets import Segments, action, menu_text
+from tsp_studio.workspaces.base import MenuEntry, Workspace
+from tsp_studio.workspaces.search import SearchWorkspace
+
+if TYPE_CHECKING:
+    from tsp_studio.window import MainWindow
+
+Key = QKeySequence.StandardKey
+
+
+class Menus(QObject):
+    def __init__(self, window: "MainWindow", spaces: dict[str, str]) -> None:
+        super().__init__(window)
+        self._window = window
+        documents = window.documents
+        self.run = action(self, "&Run", lambda: window.space.play(), "F5", "play")
+        self.pause = action(self, "&Pause", lambda: window.space.pause(), "F6", "pause")
+        self.step = action(self, "&Step", lambda: window.space.step(), "F7", "step-forward")
+        self.reset = action(self, "R&eset", lambda: window.space.reset(), "F8", "restore")
+        self.switcher = Segments(spaces)
+        self.switcher.chosen.connect(window.switch_to)
+        self.speed = SpeedControl()
+        self.speed.pace_chosen.connect(lambda pace: window.space.choose_pace(pace))
+        self._undo_group = QUndoGroup(self)
+        self.undo = self._undo_group.createUndoAction(self, "&Undo")
+        self.redo = self._undo_group.createRedoAction(self, "&Redo")
+        self.undo.setShortcuts(Key.Undo)
+        self.redo.setShortcuts(
+            [*dict.fromkeys([*QKeySequence.keyBindings(Key.Redo), QKeySequence("Ctrl+Y")])]
+        )
+        self.recent = QMenu("Open &recent", window)
+        self.recent.aboutToShow.connect(self._list_recent_files)
+        self.new = action(self, "&New", documents.new, Key.New)
+        self.open = action(self, "&Open…", documents.ask_to_open, Key.Open)
+        self.save = action(self, "Sa&ve project", window.save, Key.Save)
+        self.save_as = action(
+            self, "Save project &as…", lambda: window.save(ask=True), "Ctrl+Shift+S"
+        )
+        self.paste = action(self, "Paste &cells", window.paste, Key.Paste)
+        self._quit = action(self, "&Quit", window.close, "Ctrl+Q")
+        self._run_entries: list[MenuEntry] = [
+            self.run,
+            self.pause,
+            action(self, "Run &or pause", self._toggle, "Space"),
+            self.step,
+            self.reset,
+            None,
+            action(self, "&Faster", lambda: self.speed.nudge(1), "Ctrl+]"),
+            action(self, "S&lower", lambda: self.speed.nudge(-1), "Ctrl+["),
+        ]
+        self._switches = [
+            action(self, title, functools.partial(window.switch_to, title), f"Ctrl+{number}")
+            for number, title in enumerate(spaces, 1)
+        ]
+        self._themes = self._theme_menu()
+        self._help_entries: list[MenuEntry] = [
+            action(self, "&Mouse and keys", lambda: show_guide(window), Key.HelpContents),
+            action(self, "&About TSP Studio", lambda: show_about(window)),
+        ]
+        titles = ("File", "Edit", "Run", "View", "Help")
+        self._menus = {title: window.menuBar().addMenu(f"&{title}") for title in titles}
+        window.addToolBar(self._toolbar())
+
+    def _theme_menu(self) -> QMenu:
+        menu, group = QMenu("&Theme", self._window), QActionGroup(self)
+        for choice in theme.CHOICES:
+            entry = action(self, choice, functools.partial(self._window.choose_theme, choice))
+            entry.setCheckable(True)
+            entry.setChecked(choice == theme.choice)
+            menu.addAction(group.addAction(entry))
+        return menu
+
+    def _toolbar(self) -> QToolBar:
+        bar = QToolBar("Run", movable=False, iconSize=QSize(20, 20))
+        bar.toggleViewAction().setVisible(False)
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        gaps = [QWidget(), QWidget()]
+        for gap in gaps:
+            gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(self.switcher)
+        bar.addWidget(gaps[0])
+        for entry in (self.run, self.pause, self.step, self.reset):
+            entry.setToolTip(f"{entry.iconText()} ({entry.shortcut().toString()})")
+            bar.addAction(entry)
+        bar.widgetForAction(self.run).setProperty("role", "primary")
+        set_icon(self.run, "play", "on_accent")
+        bar.addWidget(gaps[1])
+        bar.addWidget(self.speed)
+        return bar
+
+    def show_space(self, space: Workspace) -> None:
+        own = space.menu_entries
+        contents: dict[str, list[MenuEntry]] = {
+            "File": [
+                self.new,
+                self.open,
+                self.recent,
+                None,
+                *own["File"],
+                None,
+                self.save,
+                self.save_as,
+                space.export_menu,
+                None,
+                self._quit,
+            ],
+            "Edit": [self.undo, self.redo, None, self.paste, *own["Edit"]],
+            "Run": [*self._run_entries, None, *own["Run"]],
+            "View": [*self._switches, None, *own["View"], None, self._themes],
+            "Help": self._help_entries,
+        }
+        for title, entries in contents.items():
+            menu = self._menus[title]
+            for old in menu.actions():  # clear() would destroy entries that are needed again
+                menu.removeAction(old)
+            for entry in entries:
+                if entry is None:
+                    menu.addSeparator()
+                else:
+                    menu.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
+        self._undo_group.setActiveStack(space.undo_stack)
+        self.switcher.select(space.title)
+        for entry in (self.new, self.save, self.save_as):
+            entry.setEnabled(isinstance(space, SearchWorkspace))
+
+    def show_state(self, space: Workspace) -> None:
+        self.run.setEnabled(space.can_run and not space.is_playing)
+        self.pause.setEnabled(space.is_playing)
+        self.step.setEnabled(space.can_run)
+        self.reset.setEnabled(space.can_reset)
+        self.speed.show_pace(space.pace)
+
+    def _toggle(self) -> None:
+        (self.pause if self._window.space.is_playing else self.run).trigger()
+
+    def _list_recent_files(self) -> None:
+        self.recent.clear()
+        for path in self._window.services.preferences.recent_files:
+            opener = functools.partial(self._window.documents.open, path)
+            self.recent.addAction(action(self.recent, menu_text(str(path)), opener))
+        if self.recent.isEmpty():
+            self.recent.addAction("No files yet").setEnabled(False)

@@ -1,0 +1,44 @@
+"""The convergence curve with its key."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
+
+from tsp_studio.theme import faded, theme
+from tsp_studio.views.curve import Curve
+from tsp_studio.widgets import STRETCH, column, named, row
+
+
+class ProgressPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.curve = Curve()
+        self.log_action = QAction("&Logarithmic curve", self, checkable=True)
+        self.log_action.setShortcut("Ctrl+L")
+        self.log_box = QCheckBox("Log scale")
+        self.log_box.toggled.connect(self.log_action.setChecked)
+        self.log_action.toggled.connect(self.log_box.setChecked)
+        self.log_action.toggled.connect(self.curve.set_logarithmic)
+        self._key = named(
+            QLabel(),
+            "Key",
+            "The best result so far, and the population's mean and standard deviation.",
+        )
+        self._key.setMinimumWidth(1)
+        self.header = row(self._key, STRETCH, self.log_box)
+        self.header.setContentsMargins(12, 3, 10, 3)
+        self.setLayout(column(self.header, self.curve, spacing=0))
+        theme.changed.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        colors = theme.colors
+        band = faded(colors.orange, 0.35)
+        marks = (
+            (colors.accent, "━", "Best"),
+            (colors.orange, "─", "Mean"),
+            (band.name(band.NameFormat.HexArgb), "█", "Spread"),
+        )
+        key = " &nbsp; ".join(
+            f'<span style="color:{c}">{mark}</span> {name}' for c, mark, name in marks
+        )
+        self._key.setText(f'{key} &nbsp; <span style="color:{colors.muted}">by generation</span>')

@@ -1,0 +1,7 @@
+"""Samples, lessons, map outlines and the icon."""
+
+from pathlib import Path
+
+import tsp_studio_resources
+
+FOLDER = Path(next(iter(tsp_studio_resources.__path__)))

@@ -1,0 +1,170 @@
+"""The main window: menus and a status line around the workspaces."""
+
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget
+
+from tsp_core.formats.files import read_bytes
+from tsp_core.formats.project import Project, parse_project
+from tsp_core.presets import PRESETS
+from tsp_studio.autosave import Autosave
+from tsp_studio.documents import Documents
+from tsp_studio.menus import Menus
+from tsp_studio.services import Services
+from tsp_studio.theme import theme
+from tsp_studio.widgets import icon_button, label
+from tsp_studio.workspaces.base import Workspace
+from tsp_studio.workspaces.route import RouteWorkspace
+from tsp_studio.workspaces.search import SearchWorkspace
+
+# Title: the kind of problem, the class, and a tooltip. Each is built when first shown.
+_SPACES = {
+    "Route": ("route", "route:RouteWorkspace", "Find the shortest way through a set of stops."),
+}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.services = Services(self)
+        choice = self.services.preferences.text("theme")
+        theme.apply(choice if choice in theme.CHOICES else "System")
+        self.spaces: dict[str, Workspace] = {}
+        self._stack = QStackedWidget()
+        self.setCentralWidget(self._stack)
+        self.documents = Documents(self)
+        self.autosave = Autosave(self.services.chores, self)
+        self.menus = Menus(self, {title: tip for title, (_, _, tip) in _SPACES.items()})
+
+        self.status, self.activity = label(role="muted"), label(role="muted")
+        self.status.setMinimumWidth(1)
+        self.status.setIndent(8)
+        self._busy_bar = QProgressBar(maximum=0, textVisible=False)
+        self._busy_bar.setFixedSize(70, 8)
+        self._cancel = icon_button("close", "Cancel", self._cancel_reading)
+        self.statusBar().addWidget(self.status, 1)
+        for part in (self.activity, self._busy_bar, self._cancel):
+            self.statusBar().addPermanentWidget(part)
+        self.services.chores.changed.connect(self._show_activity)
+        self.services.compiler.progressed.connect(self._show_activity)
+        self._show_activity()
+        self.switch_to("Route")
+        wanted, available = QSize(1360, 840), self.screen().availableSize()
+        self.resize(wanted.boundedTo(available - QSize(8, 32)))  # less the title bar and frame
+        self.routes.canvas.setFocus()
+        QTimer.singleShot(0, self, self.offer_recovery)
+
+    @property
+    def space(self) -> Workspace:
+        return self._stack.currentWidget()  # type: ignore[return-value]
+
+    @property
+    def routes(self) -> RouteWorkspace:
+        return self.spaces["Route"]  # type: ignore[return-value]
+
+    def space_for(self, kind: str) -> SearchWorkspace[Any]:
+        title = next(title for title, (own_kind, _, _) in _SPACES.items() if own_kind == kind)
+        return self._built(title)  # type: ignore[return-value]
+
+    def _built(self, title: str) -> Workspace:
+        if title not in self.spaces:
+            kind, home, _ = _SPACES[title]
+            space = pkgutil.resolve_name(f"tsp_studio.workspaces.{home}")(self.services)
+            self.spaces[title] = space
+            self._stack.addWidget(space)
+            space.state_changed.connect(self._show_state)
+            space.open_requested.connect(self.documents.ask_to_open)
+            if isinstance(space, SearchWorkspace):
+                self.autosave.watch(space)
+                for preset in PRESETS[kind].values():
+                    self.services.compiler.prepare((kind, preset.recipe.algorithm))
+        return self.spaces[title]
+
+    def switch_to(self, title: str) -> None:
+        self._stack.setCurrentWidget(self._built(title))
+        self.menus.show_space(self.space)
+        self._show_state()
+
+    def choose_theme(self, choice: str) -> None:
+        theme.apply(choice)
+        self.services.preferences.set_text("theme", choice)
+
+    def save(self, ask: bool = False) -> None:
+        if isinstance(self.space, SearchWorkspace):
+            self.documents.save(self.space, ask)
+
+    def paste(self) -> None:
+        if text := QGuiApplication.clipboard().text():
+            self.documents.paste(text)
+
+    def offer_recovery(self) -> None:
+        if orphans := self.autosave.orphans():
+            offers = {
+                "Recover it": lambda: self._recover(orphans[0]),
+                "Discard it": lambda: self._forget(orphans[0]),
+            }
+            self.space.banner.tell("TSP Studio ended without saving some work.", offers)
+
+    def _recover(self, path: Path) -> None:
+        def take(project: Project) -> None:
+            if self.documents.open_project(project, None):
+                self.autosave.flush()  # the new copy is written before the old one goes
+                self.services.chores.start(
+                    "", lambda: None, lambda _: self._forget(path), self.space.fail
+                )
+
+        self.services.chores.start(
+            "Recovering", lambda: parse_project(read_bytes(path)), take, self.space.fail
+        )
+
+    def _forget(self, path: Path) -> None:
+        self.autosave.discard(path)
+        self.offer_recovery()
+
+    def _show_state(self) -> None:
+        space = self.space
+        self.menus.show_state(space)
+        self.status.setText(space.status())
+        is_document = isinstance(space, SearchWorkspace)
+        name = space.name.replace("[*]", "") if isinstance(space, SearchWorkspace) else space.title
+        self.setWindowTitle(f"{name}[*] – TSP Studio")
+        self.setWindowModified(is_document and space.is_modified)  # type: ignore[attr-defined]
+
+    def _show_activity(self) -> None:
+        pending = self.services.chores.pending
+        labels = [f"{chore.label}…" for chore in pending if chore.label]
+        if self.services.compiler.is_busy:
+            labels.append("Compiling the solvers, only this once…")
+        self.activity.setText(labels[0] if labels else "")
+        self._busy_bar.setVisible(bool(labels))
+        self._cancel.setVisible(any(chore.label.startswith("Reading") for chore in pending))
+
+    def _cancel_reading(self) -> None:
+        self.services.chores.abandon(self.documents.reading)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        event.setAccepted(urls[0].isLocalFile() if urls else event.mimeData().hasText())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if urls := event.mimeData().urls():
+            self.documents.open(Path(urls[0].toLocalFile()))
+        else:
+            self.documents.paste(event.mimeData().text())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        documents = [space for space in self.spaces.values() if isinstance(space, SearchWorkspace)]
+        event.setAccepted(all(map(self.documents.may_discard, documents)))
+        if event.isAccepted():
+            self.shut_down()
+
+    def shut_down(self) -> None:
+        for space in self.spaces.values():
+            space.shut_down()
+        self.services.shut_down()
+        self.autosave.shut_down()

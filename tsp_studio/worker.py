@@ -1,0 +1,163 @@
+"""The thread that drives a run.
+
+The window never touches the run. It posts commands, which are carried out between generations,
+and takes the latest snapshot from a slot that the thread overwrites.
+"""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from tsp_core.run import Run, Snapshot
+from tsp_core.stopping import Reason, Stop
+
+Command = Callable[[Run[Any]], object]
+
+FRAMES_PER_SECOND = 60
+_PAUSE_GRACE = 0.05  # a generation that ends this soon is finished before pausing
+_EDIT_GRACE = 0.3  # a longer one is cut short for an edit of the problem
+
+
+class Worker(QThread):
+    failed = Signal(object)
+
+    def __init__(self, run: Run[Any], parent: QObject) -> None:
+        super().__init__(parent)
+        self._run = run
+        self._wake = threading.Condition()
+        self._commands: deque[Command] = deque()
+        self._latest: Snapshot[Any] | None = None
+        self._playing = self._closing = False
+        self._steps = 0
+        self._pace = math.inf
+        self._paused_at = self._last_began = -math.inf
+        self._urgent_since = math.inf
+        self._busy = False
+        self._is_ahead = False  # of the last snapshot
+        self.wants_population = False
+
+    # What follows is called from the window's thread.
+
+    def _set(self, **state: Any) -> None:
+        with self._wake:
+            for name, value in state.items():
+                setattr(self, name, value)
+            self._wake.notify()
+
+    def play(self) -> None:
+        self._set(_playing=True)
+
+    def pause(self) -> None:
+        self._set(_playing=False, _steps=0, _paused_at=time.monotonic())
+
+    def step(self) -> None:
+        with self._wake:
+            self._set(_playing=False, _steps=self._steps + 1)
+
+    def set_pace(self, generations_per_second: float) -> None:
+        self._set(_pace=generations_per_second)
+
+    def post(self, command: Command, urgent: bool = False) -> None:
+        with self._wake:
+            self._commands.append(command)
+            self._set(
+                _urgent_since=min(self._urgent_since, time.monotonic() if urgent else math.inf)
+            )
+
+    def close(self) -> None:
+        self._set(_closing=True)
+        self._run.context.problem.abort()
+
+    def take(self) -> tuple[Snapshot[Any] | None, bool]:
+        """The snapshot that has not been seen yet, and whether the thread has more to do."""
+        with self._wake:
+            latest = self._latest
+            self._set(_latest=None)
+            return latest, self._playing or self._busy or self._steps > 0 or bool(self._commands)
+
+    # What follows runs on the worker's thread.
+
+    def run(self) -> None:
+        self._run.on_poll = self._poll
+        try:
+            while self._wait_for_work():
+                self._work()
+        except Exception as error:
+            if not self._closing:
+                self._set(_latest=self._run.snapshot(), _playing=False, _steps=0, _busy=False)
+                self.failed.emit(error)
+        finally:
+            self._run.close()
+
+    def _wait_for_work(self) -> bool:
+        with self._wake:
+            while not (self._closing or self._commands):
+                if self._is_ahead and not self._playing:
+                    self._publish()
+                self._busy = False
+                delay = self._delay()
+                if delay is not None and delay <= 0:
+                    break
+                self._wake.wait(delay)
+            self._busy = True
+            return not self._closing
+
+    def _delay(self) -> float | None:
+        """Seconds until the next generation is due; None if that depends on the window."""
+        if not self._playing:
+            return 0.0 if self._steps else None
+        if self._pace <= FRAMES_PER_SECOND and self._latest is not None:
+            return None  # at watching speed, every generation is drawn
+        return self._last_began + 1 / self._pace - time.monotonic()
+
+    def _work(self) -> None:
+        run = self._run
+        if self._commands:
+            self._urgent_since = math.inf
+            while self._commands:
+                self._commands.popleft()(run)
+        elif run.stopped is None:
+            self._last_began = time.monotonic()
+            run.advance()
+            if run.stopped == Reason.INTERRUPTED:
+                run.stopped = None
+            elif self._steps:
+                self._set(_steps=max(0, self._steps - 1))
+            is_racing = self._playing and self._pace > FRAMES_PER_SECOND and not run.stopped
+            if is_racing and self._latest is not None:
+                self._is_ahead = True
+                return
+        with self._wake:
+            if run.stopped and not self._commands:
+                self._playing, self._steps = False, 0
+        self._publish()
+
+    def _publish(self) -> None:
+        self._is_ahead = False
+        self._set(_latest=self._run.snapshot(self.wants_population))
+
+    def _poll(self) -> None:
+        """Called from inside a generation."""
+        now = time.monotonic()
+        if self._latest is None and now - self._last_began > 0.1:
+            self._set(_latest=self._run.snapshot())
+        if not (self._playing or self._steps) and now - self._paused_at > _PAUSE_GRACE:
+            with self._wake:
+                self._latest, self._busy = self._run.snapshot(), False
+                self._wake.wait_for(
+                    lambda: (
+                        self._playing
+                        or self._steps
+                        or self._closing
+                        or self._urgent_since < math.inf
+                    )
+                )
+                self._busy = True
+            self._run.discount(time.monotonic() - now)
+        if self._closing or time.monotonic() - self._urgent_since > _EDIT_GRACE:
+            raise Stop(Reason.INTERRUPTED)

@@ -1,0 +1,108 @@
+"""What the window expects of every workspace."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QUndoStack
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+
+from tsp_core.formats.files import write_whole
+from tsp_studio.chores import describe_failure
+from tsp_studio.services import Services
+from tsp_studio.views.plot import picture_of, png_of
+from tsp_studio.widgets import Banner, column, holder
+
+MenuEntry = QAction | QMenu | None  # None is a separator
+
+
+class Workspace(QWidget):
+    title: ClassVar[str]
+
+    state_changed = Signal()  # of the Run buttons, the status line or the window's title
+    open_requested = Signal()
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self.services = services
+        self.undo_stack = QUndoStack(self, undoLimit=200)
+        self.banner = Banner()
+        self.export_menu = QMenu("&Export", self)
+        self.menu_entries: dict[str, list[MenuEntry]] = {
+            "File": [],
+            "Edit": [],
+            "Run": [],
+            "View": [],
+        }
+
+    def arrange(self, left: QWidget, centre: QWidget, right: QWidget) -> None:
+        middle = column(self.banner, centre, spacing=0)
+        middle.setStretch(1, 1)
+        splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
+        em = self.fontMetrics().height()
+        for part, width in ((left, 17 * em), (holder(middle), 16 * em), (right, 17 * em)):
+            part.setMinimumWidth(width)
+            splitter.addWidget(part)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([1, 10_000, 1])
+        self.setLayout(column(splitter))
+
+    def fail(self, error: BaseException) -> None:
+        self.banner.fail(describe_failure(error))
+
+    def export(self, stem: str, suffix: str, content: Callable[[], str | bytes]) -> None:
+        """Ask where, then make and write the content in the background."""
+        if path := self.services.ask_save_path("Export", stem, suffix):
+            self.write(path, content)
+
+    def write(self, path: Path, content: Callable[[], str | bytes]) -> None:
+        self.services.chores.start(
+            f"Writing {path.name}",
+            lambda: write_whole(path, content()),
+            lambda _: self.banner.tell(f"Exported to {path}"),
+            self.fail,
+        )
+
+    def export_picture(self, stem: str, widget: QWidget) -> None:
+        image = picture_of(widget)
+        self.export(stem, ".png", lambda: png_of(image))
+
+    # The toolbar's controls.
+
+    @property
+    def can_run(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def can_reset(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def is_playing(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def pace(self) -> float:
+        raise NotImplementedError
+
+    def choose_pace(self, generations_per_second: float) -> None:
+        raise NotImplementedError
+
+    def play(self) -> None:
+        raise NotImplementedError
+
+    def pause(self) -> None:
+        raise NotImplementedError
+
+    def step(self) -> None:
+        raise NotImplementedError
+
+    def reset(self) -> None:
+        raise NotImplementedError
+
+    def status(self) -> str:
+        raise NotImplementedError
+
+    def shut_down(self) -> None:
+        """End every thread and process."""

@@ -1,0 +1,385 @@
+"""A workspace around one problem and one run: what routes, functions and fits have in common."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar, Generic
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QUndoCommand
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from tsp_core.algorithms.base import Best, P
+from tsp_core.compiled import Array
+from tsp_core.errors import InputError
+from tsp_core.formats.project import Project
+from tsp_core.formats.spreadsheet import history_csv
+from tsp_core.presets import PRESETS, Recipe
+from tsp_core.run import Run, Snapshot
+from tsp_studio.panels.progress import ProgressPanel
+from tsp_studio.panels.result import ResultPanel
+from tsp_studio.panels.tuning import TuningPanel
+from tsp_studio.player import Player
+from tsp_studio.services import Services
+from tsp_studio.widgets import action, column, holder
+from tsp_studio.wording import amount
+from tsp_studio.workspaces.base import Workspace
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, space: "SearchWorkspace[Any]", problem: Any, description: str) -> None:
+        super().__init__(description)
+        self._space, self._other, self._record = space, problem, None
+
+    def redo(self) -> None:
+        self._exchange(self.text())
+
+    def undo(self) -> None:
+        self._exchange(f"Undo {self.text().lower()}")
+
+    def _exchange(self, description: str) -> None:
+        space, problem, record = self._space, self._other, self._record
+        self._other, self._record = space.problem, space.record  # type: ignore[assignment]
+        space.apply_edit(problem, description, record)
+
+
+class SearchWorkspace(Workspace, Generic[P]):
+    kind: ClassVar[str]
+
+    modified = Signal()
+
+    def __init__(self, services: Services, problem: P) -> None:
+        super().__init__(services)
+        self.problem = problem
+        self.snapshot: Snapshot[P] | None = None  # what is on display
+        self.record: Snapshot[P] | None = None  # the best of all runs on this problem
+        self.starts: Array | None = None  # for the next run
+        self.preset: str | None = None
+        self.path: Path | None = None  # of the project
+        self.is_modified = self._is_pace_chosen = False
+        self.revision = 0  # counts the changes, to tell whether any came during a save
+        self.player = Player(services.compiler, self)
+        self.player.updated.connect(self._receive)
+        self.player.state_changed.connect(self.state_changed)
+        self.player.failed.connect(self.fail)
+        self.tuning = TuningPanel(self.kind)
+        self.tuning.preset_chosen.connect(self.choose_preset)
+        self.tuning.recipe_edited.connect(self.edit_recipe)
+        self.progress = ProgressPanel()
+        self.result = ResultPanel(self.export_menu, self.show_record)
+
+    def build(self, left: QWidget, canvas: QWidget) -> None:
+        """Finish the set-up, once a subclass has made its own parts."""
+        self.centre = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        self.centre.addWidget(canvas)
+        self.centre.addWidget(self.progress)
+        self.centre.setSizes([7200, 2800])
+        right = column(self.tuning, self.result, spacing=0)
+        right.setStretch(0, 1)
+        self.arrange(left, self.centre, holder(right))
+        self.export_menu.addSeparator()
+        self.export_menu.addAction(
+            action(self, "Curve as a spreadsheet (.csv)…", self._export_history)
+        )
+        self.export_menu.addAction(action(self, "Curve as a picture (.png)…", self._export_curve))
+        self.menu_entries["View"].append(self.progress.log_action)
+        self._use_preset("Watch")
+        self.show_problem(is_new=True)
+        self.display(None)
+
+    # For subclasses to fill in.
+
+    def show_problem(self, is_new: bool) -> None:
+        raise NotImplementedError
+
+    def show_run(self, snapshot: Snapshot[P] | None) -> None:
+        """Draw the snapshot, and describe its best in `self.result`."""
+        raise NotImplementedError
+
+    def blank_problem(self) -> P:
+        raise NotImplementedError
+
+    def describe_problem(self) -> str:
+        raise NotImplementedError
+
+    def figure(self, best: Best) -> str:
+        return amount(self.problem.sign * best.value)
+
+    def preset_for(self, problem: P) -> str | None:
+        """A preset to switch to when this problem is opened."""
+        return None
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self.title
+
+    # The problem.
+
+    def open_problem(self, problem: P) -> None:
+        """Begin a new, unsaved piece of work."""
+        self.player.unload()
+        self.undo_stack.clear()
+        self.banner.hide()
+        self.problem, self.path, self.record, self.starts = problem, None, None, None
+        if preset := self.preset_for(problem):
+            self._use_preset(preset)
+        self.snapshot = None
+        self.show_problem(is_new=True)
+        self.display(None)
+        self.set_modified(False)
+
+    def edit(self, problem: P, description: str) -> None:
+        """Change the problem in a way that can be undone. A run carries on."""
+        self.undo_stack.push(_Edit(self, problem, description))
+
+    def replace_problem(self, problem: P, description: str) -> None:
+        """Put another problem in the place of this one. Undo brings back whatever is worth it."""
+        if self.is_modified or self.path is not None:
+            self.edit(problem, description)
+            self.show_problem(is_new=True)
+        else:
+            self.open_problem(problem)
+
+    def apply_edit(self, problem: P, description: str, record: Snapshot[P] | None) -> None:
+        """`record` is the best that was found when this problem was last on display."""
+        before, self.problem = self.problem, problem
+        self.banner.hide()
+        self.set_modified(True)
+        is_related = problem.can_adopt(before)
+        self.show_problem(is_new=not is_related and self.can_run and not before.is_blank)
+        if problem.is_same_task(before):
+            self.display(self.snapshot)
+            return
+        if not is_related and (preset := self.preset_for(problem)):
+            self._use_preset(preset)
+        self.record, self.starts = record, None
+        try:
+            problem.check()
+        except InputError as error:
+            self.reset()
+            if self.can_run:
+                self.fail(error)
+            return
+        if not is_related:
+            was_playing = self.is_playing
+            self.reset()
+            if was_playing:
+                self.play()
+        elif self.player.has_run:
+            self.player.post(lambda run: run.change_problem(problem, description), urgent=True)
+        else:
+            best = self.best
+            if best is not None:
+                self.starts = problem.adopt(best.candidate[None], before)
+            self.display(None)
+
+    # How to search.
+
+    def choose_preset(self, name: str) -> None:
+        was_playing = self.is_playing
+        self._use_preset(name)
+        self._restart(was_playing)
+
+    def _use_preset(self, name: str) -> None:
+        preset = PRESETS[self.kind][name]
+        self.use_recipe(replace(preset.recipe, seed=self.tuning.recipe.seed), name)
+        self._is_pace_chosen = False
+        self._suit_pace()
+
+    def use_recipe(self, recipe: Recipe, preset: str | None) -> None:
+        self.preset = preset
+        self.tuning.show_recipe(recipe, preset)
+
+    def edit_recipe(self, recipe: Recipe) -> None:
+        old, old_settings = self.tuning.recipe, self.tuning.settings
+        self.use_recipe(recipe, self.preset if recipe.algorithm == old.algorithm else None)
+        if recipe == old:
+            return
+        settings = self.tuning.settings
+        if recipe.algorithm != old.algorithm or recipe.seed != old.seed:
+            self._restart(self.is_playing)
+        elif recipe.limits != old.limits:
+            self.player.post(lambda run: run.change_limits(recipe.limits))
+        elif settings != old_settings and not self._has_ended:
+            self.player.post(lambda run: run.change_settings(settings))
+        self.note_progress()
+
+    def _restart(self, was_playing: bool) -> None:
+        if was_playing:
+            self.reset()
+            self.play()
+        else:
+            self.player.unload()  # its result stays on display until the next run
+
+    # Running.
+
+    @property
+    def best(self) -> Best | None:
+        return None if self.snapshot is None else self.snapshot.best
+
+    @property
+    def _has_ended(self) -> bool:
+        return self.snapshot is not None and self.snapshot.stopped is not None
+
+    @property
+    def can_run(self) -> bool:
+        return not self.problem.is_blank
+
+    @property
+    def can_reset(self) -> bool:
+        return self.player.has_run or self.snapshot is not None
+
+    @property
+    def is_playing(self) -> bool:
+        return self.player.is_playing
+
+    @property
+    def pace(self) -> float:
+        return self.player.pace
+
+    def choose_pace(self, generations_per_second: float) -> None:
+        self._is_pace_chosen = True
+        self.player.set_pace(generations_per_second)
+
+    def usual_pace(self, preset: str) -> float:
+        return PRESETS[self.kind][preset].pace
+
+    def _suit_pace(self) -> None:
+        if self.preset is not None and not self._is_pace_chosen:
+            self.player.set_pace(self.usual_pace(self.preset))
+        self.state_changed.emit()
+
+    def play(self) -> None:
+        if self._ensure_run():
+            self.player.play()
+
+    def pause(self) -> None:
+        self.player.pause()
+
+    def step(self) -> None:
+        if self._ensure_run():
+            self.player.step()
+
+    def reset(self) -> None:
+        self.player.unload()
+        self.starts = None
+        self.display(None)
+
+    def _ensure_run(self) -> bool:
+        if self.player.has_run and not (self._has_ended and self.player.is_idle):
+            return True
+        recipe = self.tuning.recipe
+        try:
+            run = Run(
+                self.problem,
+                recipe.algorithm,
+                recipe.settings,
+                recipe.limits,
+                recipe.seed,
+                starts=self.starts,
+            )
+        except InputError as error:
+            self.fail(error)
+            return False
+        self.banner.hide()
+        self.starts = None
+        self._suit_pace()
+        self.player.load(run)
+        self.display(None)
+        return True
+
+    def _receive(self, snapshot: Snapshot[P]) -> None:
+        if not snapshot.problem.is_same_task(self.problem):
+            return  # from before an edit
+        if snapshot.best is not None and (
+            self.record is None or _rank(snapshot) <= _rank(self.record)
+        ):
+            self.record = snapshot
+        self.display(snapshot)
+        self.note_progress()
+
+    def display(self, snapshot: Snapshot[P] | None) -> None:
+        self.snapshot = snapshot
+        self.show_run(snapshot)
+        self.progress.curve.show_run(snapshot)
+        self.export_menu.setEnabled(self.best is not None)
+        record = self._better_record()
+        self.result.show_record(self.figure(record.best) if record and record.best else "")
+        self.state_changed.emit()
+
+    def _better_record(self) -> Snapshot[P] | None:
+        if self.record is None or self.record.best is None:
+            return None
+        if self.snapshot is None or self.best is None:
+            return self.record
+        is_visibly_better = self.figure(self.record.best) != self.figure(self.best)
+        return (
+            self.record if _rank(self.record) < _rank(self.snapshot) and is_visibly_better else None
+        )
+
+    def show_record(self) -> None:
+        self.player.unload()
+        self.display(self.record)
+
+    def status(self) -> str:
+        snapshot = self.snapshot
+        if self.player.is_waiting:
+            return "The run starts as soon as its code is compiled. This happens only once."
+        if snapshot is None:
+            return self.describe_problem() + " · starting" * self.is_playing
+        state = "running" if self.is_playing else "paused"
+        if snapshot.stopped is not None:
+            state = f"stopped: {snapshot.stopped.phrase}"
+        return (
+            f"generation {snapshot.generation:,} · {self.describe_problem()} · seed {snapshot.seed}"
+            f" · {snapshot.seconds:.2f} s · {state}"
+        )
+
+    def shut_down(self) -> None:
+        self.player.shut_down()
+
+    # Projects and exports.
+
+    def note_progress(self) -> None:
+        """A result or a setting has changed. That is worth saving once there is work to keep."""
+        if (
+            self.path is not None
+            or self.is_modified
+            or (self.snapshot and self.snapshot.seconds > 5)
+        ):
+            self.set_modified(True)
+
+    def set_modified(self, is_modified: bool) -> None:
+        self.is_modified = is_modified
+        self.revision += is_modified
+        self.modified.emit()
+        self.state_changed.emit()
+
+    def project(self) -> Project:
+        is_current = self.snapshot is not None and self.snapshot.problem.is_same_task(self.problem)
+        recipe = replace(self.tuning.recipe, settings=self.tuning.settings.values())
+        last_run = self.snapshot if is_current else None
+        return Project(self.problem, recipe, self.preset, last_run, self._better_record())
+
+    def open_project(self, project: Project, path: Path | None) -> None:
+        self.open_problem(project.problem)  # type: ignore[arg-type]
+        preset = project.preset if project.preset in PRESETS[self.kind] else None
+        if preset is not None:
+            self._use_preset(preset)
+        self.use_recipe(project.recipe, preset)
+        self.path, last_run = path, project.last_run
+        self.record = project.record or last_run
+        if last_run is not None and last_run.best is not None and last_run.stopped is None:
+            self.starts = last_run.best.candidate[None]
+        self.display(last_run)
+
+    def _export_history(self) -> None:
+        if (snapshot := self.snapshot) is not None:
+            self.export(f"{self.name} curve", ".csv", lambda: history_csv(snapshot.history))
+
+    def _export_curve(self) -> None:
+        self.export_picture(f"{self.name} curve", self.progress)
+
+
+def _rank(snapshot: Snapshot[Any]) -> tuple[float, float]:
+    best = snapshot.best
+    return (float("inf"),) * 2 if best is None else (best.violation, best.value)
