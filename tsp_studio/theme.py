@@ -95,6 +95,9 @@ QSlider::sub-page:horizontal {{ background: {accent}; border-radius: 2px; }}
 QSlider::handle:horizontal {{ background: {accent}; width: 14px; margin: -5px 0;
     border-radius: 7px; }}
 QSlider::handle:horizontal:focus {{ background: {text}; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px;
+    background: {field}; width: 12px; height: 12px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="error"] {{ color: {red}; }}
@@ -128,7 +131,8 @@ class Theme(QObject):
         app.setPalette(_palette(self.colors))
         app.setStyleSheet(_STYLE.format(**asdict(self.colors)))
         for window in app.topLevelWidgets():
-            for owner in (*window.findChildren(QAction), *window.findChildren(QAbstractButton)):
+            owners: list[QAction | QAbstractButton] = [*window.findChildren(QAction)]
+            for owner in owners + window.findChildren(QAbstractButton):
                 if owner.property("symbol"):
                     set_icon(owner, *owner.property("symbol").split())
         self.changed.emit()

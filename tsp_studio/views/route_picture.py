@@ -234,6 +234,7 @@ class RoutePicture(Plot):
             ):
                 box = QRectF(x + left, y + top, width, height)
                 if pixels.rect.contains(box) and not any(map(box.intersects, taken)):
+                    painter.fillRect(box.adjusted(-1, 2, 1, -2), faded(theme.colors.canvas, 0.65))
                     painter.drawText(QPointF(box.left(), box.top() + metrics.ascent()), text)
                     taken.append(box)
                     break

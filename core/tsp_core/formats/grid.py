@@ -141,13 +141,15 @@ def grid_of_workbook(data: bytes, sheet: str | None) -> Grid:
 
     try:
         _check_workbook_size(data)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)  # type: ignore[call-arg]
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = workbook.sheet_names
         if sheet is not None and sheet not in names:
             raise InputError(f"There is no sheet {quoted(sheet)}. The sheets: {', '.join(names)}.")
         grid = Grid()
         for name in names if sheet is None else [sheet]:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             grid = Grid(line_word="Row", sheets=names)
             grid.extend((line, list(map(_cell_text, row))) for line, row in enumerate(rows, 1))
             if sum(any(map(is_numeric, row)) for row in grid.rows[:_SAMPLE_LINES]) > 1:
