@@ -50,7 +50,7 @@ class Autosave(QObject):
             self._copy(self._due.pop())
 
     def _copy(self, space: SearchWorkspace[Any]) -> None:
-        path = self._folder / f"{self._name}.{space.kind}{SUFFIX}"
+        path = self._folder / f"{self._name}.{space.title}{SUFFIX}"
         project = space.project() if space.is_modified else None
 
         def job() -> int:

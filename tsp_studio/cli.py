@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from tsp_core import InputError, __version__
+from tsp_studio.commands.fit import fit
+from tsp_studio.commands.optimize import optimize
 from tsp_studio.commands.solve import solve
 
 app = typer.Typer(
@@ -15,7 +17,7 @@ app = typer.Typer(
     " file, the window opens.",
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["--help"]},
 )
 
 
@@ -29,9 +31,10 @@ def window(
     raise typer.Exit(launch(file, run))
 
 
-COMMANDS = {command.__name__: command for command in (window, solve)}
+COMMANDS = {command.__name__: command for command in (window, solve, optimize, fit)}
 for command in COMMANDS.values():
-    app.command()(command)
+    # A formula may begin with a minus sign.
+    app.command(context_settings={"ignore_unknown_options": command is optimize})(command)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -41,7 +44,9 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments == ["--version"]:
         print(f"TSP Studio {__version__}")
         return
-    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+    if arguments[-1:] == ["-h"]:
+        arguments[-1] = "--help"
+    if not arguments or arguments[0] not in (*COMMANDS, "--help"):
         arguments = ["window", *arguments]
     try:
         app(arguments, prog_name="tsp-studio")

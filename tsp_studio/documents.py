@@ -13,7 +13,8 @@ from tsp_core.formats.options import Reading, ReadOptions
 from tsp_core.formats.project import SUFFIX, Project, save_project
 from tsp_core.formats.reading import naming, parse, titled
 from tsp_studio.chores import Chore
-from tsp_studio.dialogs.import_table import Attempt, ImportDialog, attempt_reading
+from tsp_studio.dialogs.import_table import ImportDialog, attempt_reading
+from tsp_studio.workspaces.base import Workspace
 from tsp_studio.workspaces.search import SearchWorkspace
 
 if TYPE_CHECKING:
@@ -26,11 +27,14 @@ _OPEN_FILTERS = (
 Space = SearchWorkspace[Any]
 
 
-def _understand(data: bytes) -> Project | Reading | Attempt:
+def _understand(data: bytes, space: Workspace, title: str) -> Any:
+    """A Project, a Reading of stops, an Attempt at a table of them, or data to fit with notes."""
     content = parse(data, ReadOptions())
     if isinstance(content, Grid):
         if not content.rows:
             raise InputError("The file is empty.")
+        if hasattr(space, "read_table"):
+            return space.read_table(content, title)
         return attempt_reading(data, ReadOptions(), content)
     _ = getattr(content.problem, "positions", None)  # laid out here, away from the window's thread
     return content
@@ -56,10 +60,12 @@ class Documents(QObject):
             self._window.routes.open_tour(path)
             return
 
+        space = self._window.space
+
         def read() -> tuple[bytes, Any]:
             data = read_bytes(path)
             with naming(path):
-                return data, _understand(data)
+                return data, _understand(data, space, path.stem)
 
         def opened() -> None:
             self._services.preferences.remember_file(path)
@@ -71,10 +77,10 @@ class Documents(QObject):
         )
 
     def paste(self, text: str) -> None:
-        data = text.encode("utf-8-sig", errors="replace")
+        data, space = text.encode("utf-8-sig", errors="replace"), self._window.space
         self._read(
             "the pasted cells",
-            lambda: (data, _understand(data)),
+            lambda: (data, _understand(data, space, "Pasted cells")),
             lambda _, content: self._take(Path("Pasted cells"), data, content, True, None),
         )
 
@@ -101,6 +107,11 @@ class Documents(QObject):
         if isinstance(content, Project):
             if self.open_project(content, path if opened else None) and opened:
                 opened()
+        elif isinstance(content, tuple):
+            fits = window.space_for("fit")
+            if self.may_discard(fits):
+                fits.open_problem(content[0])
+                fits.banner.tell(" ".join(content[1]))
         elif isinstance(content, Reading):
             window.switch_to("Route")
             if opened is None:

@@ -64,7 +64,8 @@ class Player(QObject):
     def shut_down(self) -> None:
         self.unload()
         for worker in self._retired:
-            worker.wait()
+            while not worker.wait(50):
+                worker.close()  # again, in case it has just called a user's function
 
     def play(self) -> None:
         self._wake().play()

@@ -86,6 +86,9 @@ QPushButton:disabled, QToolButton:disabled {{ color: {muted}; }}
 QPushButton::menu-indicator, QToolButton::menu-indicator {{ width: 0; image: none; }}
 QPushButton:checked, *[role="primary"]:enabled, QToolBar *[role="primary"]:enabled,
 QPushButton:default:enabled {{ background: {accent}; color: {on_accent}; }}
+QPushButton[role="link"] {{ background: transparent; border-color: transparent; color: {accent};
+    padding: 1px 0; }}
+QPushButton[role="link"]:focus {{ border-bottom-color: {accent}; }}
 QPushButton[role="segment"] {{ border-radius: 0; padding: 5px 10px; }}
 QPushButton[edge="left"] {{ border-top-left-radius: 5px; border-bottom-left-radius: 5px; }}
 QPushButton[edge="right"] {{ border-top-right-radius: 5px; border-bottom-right-radius: 5px; }}

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget
 from tsp_core.formats.files import read_bytes
 from tsp_core.formats.project import Project, parse_project
 from tsp_core.presets import PRESETS
+from tsp_core.problems.base import Problem
 from tsp_studio.autosave import Autosave
 from tsp_studio.documents import Documents
 from tsp_studio.menus import Menus
@@ -21,9 +22,15 @@ from tsp_studio.workspaces.base import Workspace
 from tsp_studio.workspaces.route import RouteWorkspace
 from tsp_studio.workspaces.search import SearchWorkspace
 
-# Title: the kind of problem, the class, and a tooltip. Each is built when first shown.
+# Title: the kinds of problem, the class, and a tooltip. Each is built when first shown.
 _SPACES = {
-    "Route": ("route", "route:RouteWorkspace", "Find the shortest way through a set of stops."),
+    "Route": (["route"], "route:RouteWorkspace", "Find the shortest way through a set of stops."),
+    "Function": (
+        ["function", "front"],
+        "function:FunctionWorkspace",
+        "Find the best point of a formula.",
+    ),
+    "Formula fit": (["fit"], "fit:FitWorkspace", "Evolve a formula that fits your data."),
 }
 
 
@@ -68,19 +75,21 @@ class MainWindow(QMainWindow):
         return self.spaces["Route"]  # type: ignore[return-value]
 
     def space_for(self, kind: str) -> SearchWorkspace[Any]:
-        title = next(title for title, (own_kind, _, _) in _SPACES.items() if own_kind == kind)
+        title = next(title for title, (kinds, _, _) in _SPACES.items() if kind in kinds)
         return self._built(title)  # type: ignore[return-value]
 
     def _built(self, title: str) -> Workspace:
         if title not in self.spaces:
-            kind, home, _ = _SPACES[title]
+            _, home, _ = _SPACES[title]
             space = pkgutil.resolve_name(f"tsp_studio.workspaces.{home}")(self.services)
             self.spaces[title] = space
             self._stack.addWidget(space)
             space.state_changed.connect(self._show_state)
             space.open_requested.connect(self.documents.ask_to_open)
+            space.problem_sent.connect(self._take_problem)
             if isinstance(space, SearchWorkspace):
                 self.autosave.watch(space)
+                kind = space.problem.kind
                 for preset in PRESETS[kind].values():
                     self.services.compiler.prepare((kind, preset.recipe.algorithm))
         return self.spaces[title]
@@ -89,6 +98,11 @@ class MainWindow(QMainWindow):
         self._stack.setCurrentWidget(self._built(title))
         self.menus.show_space(self.space)
         self._show_state()
+
+    def _take_problem(self, problem: Problem) -> None:
+        space = self.space_for(problem.kind)
+        self.switch_to(space.title)
+        space.replace_problem(problem, f"Open {problem.title}")
 
     def choose_theme(self, choice: str) -> None:
         theme.apply(choice)

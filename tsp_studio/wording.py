@@ -26,3 +26,21 @@ def saving_phrase(saving: float | None) -> str:
 def one_line(text: str) -> str:
     """A user's text without the control characters that a terminal would obey."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def errors_phrase(rmse: float, held_out: float | None) -> str:
+    tested = "" if held_out is None else f", {amount(held_out, digits=4)} on the held-out ones"
+    return f"RMSE {amount(rmse, digits=4)} on all rows{tested}"
+
+
+def bound_phrase(length: float, bound: float | None) -> str:
+    if bound is None:
+        return ""
+    if length - bound <= 1e-9 * abs(length):  # distances that are not whole numbers are rounded
+        return "optimal: no shorter route exists"
+    if bound <= 0:
+        return ""
+    gap = 100 * (length / bound - 1)
+    decimals = 0 if gap >= 10 else 1 if gap >= 0.3 else 2
+    rounded_up = math.ceil(gap * 10**decimals) / 10**decimals
+    return f"at most {rounded_up:,.{decimals}f}% longer than the shortest possible"

@@ -33,7 +33,7 @@ class Worker(QThread):
         self._commands: deque[Command] = deque()
         self._latest: Snapshot[Any] | None = None
         self._playing = self._closing = False
-        self._steps = 0
+        self._steps = self._thread = 0
         self._pace = math.inf
         self._paused_at = self._last_began = -math.inf
         self._urgent_since = math.inf
@@ -71,7 +71,7 @@ class Worker(QThread):
 
     def close(self) -> None:
         self._set(_closing=True)
-        self._run.context.problem.abort()
+        self._run.context.problem.abort(self._thread)
 
     def take(self) -> tuple[Snapshot[Any] | None, bool]:
         """The snapshot that has not been seen yet, and whether the thread has more to do."""
@@ -83,7 +83,7 @@ class Worker(QThread):
     # What follows runs on the worker's thread.
 
     def run(self) -> None:
-        self._run.on_poll = self._poll
+        self._run.on_poll, self._thread = self._poll, threading.get_ident()
         try:
             while self._wait_for_work():
                 self._work()
@@ -92,6 +92,7 @@ class Worker(QThread):
                 self._set(_latest=self._run.snapshot(), _playing=False, _steps=0, _busy=False)
                 self.failed.emit(error)
         finally:
+            self._thread = 0
             self._run.close()
 
     def _wait_for_work(self) -> bool:

@@ -6,13 +6,28 @@ from typing import TYPE_CHECKING, Any
 from tsp_core.errors import AmbiguousError, InputError, NoRouteError
 
 if TYPE_CHECKING:
+    from tsp_core.api.fitting import Fit, fit
+    from tsp_core.api.functions import Optimum, ParetoFront, minimize
     from tsp_core.api.routes import Tour, solve
 
 __version__ = "0.1.0"
-__all__ = ["AmbiguousError", "InputError", "NoRouteError", "Tour", "solve"]
+__all__ = [
+    "AmbiguousError",
+    "Fit",
+    "InputError",
+    "NoRouteError",
+    "Optimum",
+    "ParetoFront",
+    "Tour",
+    "fit",
+    "minimize",
+    "solve",
+]
 
 # Loaded on first use, so that importing one part does not pay for all the others.
 _HOMES = {"Tour": "routes", "solve": "routes"}
+_HOMES |= dict.fromkeys(["Fit", "fit"], "fitting")
+_HOMES |= dict.fromkeys(["Optimum", "ParetoFront", "minimize"], "functions")
 
 
 def __getattr__(name: str) -> Any:

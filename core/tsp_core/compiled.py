@@ -74,6 +74,12 @@ def inline(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def vectorised(inline: bool = False, reorders_sums: bool = False) -> Callable[[Function], Function]:
+    """A helper in which a multiplication and an addition may be fused."""
+    liberties = {"contract", "reassoc"} if reorders_sums else {"contract"}
+    return register_jitable(forceinline=inline, fastmath=liberties, **_OPTIONS)
+
+
 class _CompilerClock(event.Listener):
     """Adds up the time spent compiling or loading kernels, which no time limit should pay for."""
 

@@ -42,4 +42,54 @@ PRESETS = {
         ),
         "Fastest": Preset("The shortest route in the least time.", Recipe(), FULL_SPEED),
     },
+    "function": {
+        "Watch": Preset(
+            "A population closes in on the best region; then a gradient method polishes.",
+            Recipe("ga", {"population": 80, "representation": "real", "tournament_size": 2}),
+            pace=10,
+        ),
+        "Textbook": Preset(
+            "The classic genetic algorithm: bit strings, roulette, one cut and bit flips.",
+            Recipe(
+                "ga",
+                {
+                    "representation": "binary",
+                    "selection": "roulette",
+                    "crossover": "one-point",
+                    "polish": False,
+                },
+                Limits(generations=200),
+            ),
+            pace=20,
+        ),
+        "Fastest": Preset("The best point in the fewest evaluations.", Recipe(), FULL_SPEED),
+    },
+    "fit": {
+        "Watch": Preset(
+            "Formulas trade branches and bend towards the points.",
+            Recipe("gp", {"population": 500}),
+            pace=15,
+        ),
+        "Textbook": Preset(
+            "Crossover and mutation alone, with no tuning and no price on size. See the bloat.",
+            Recipe(
+                "gp",
+                {"population": 500, "tuning": False, "parsimony": 0, "max_size": 60},
+                Limits(generations=50),
+            ),
+            pace=7,
+        ),
+        "Fastest": Preset("Many restarts, in search of an exact law.", Recipe(), FULL_SPEED),
+    },
+    "front": {
+        "Watch": Preset(
+            "A population spreads out along the best compromises.", Recipe("nsga2"), pace=20
+        ),
+        "Textbook": Preset(
+            "NSGA-II as it was published: 100 members for 250 generations.",
+            Recipe("nsga2", limits=Limits(generations=250)),
+            pace=30,
+        ),
+        "Fastest": Preset("A dense front in the least time.", Recipe(), FULL_SPEED),
+    },
 }

@@ -10,12 +10,11 @@ from typing import Any, Generic
 
 import numpy as np
 
-from tsp_core.algorithms.base import Algorithm, Best, Context, P
+from tsp_core.algorithms.base import Algorithm, Best, Context, Front, P
 from tsp_core.algorithms.registry import find_algorithm
 from tsp_core.compiled import Array, compiler_clock
 from tsp_core.errors import InputError
 from tsp_core.history import History
-from tsp_core.problems.base import mean_and_spread
 from tsp_core.settings import Settings
 from tsp_core.stopping import Limits, Reason, Stop
 from tsp_core.threads import MAX_THREADS, available_cores
@@ -51,6 +50,16 @@ class Snapshot(Generic[P]):
     history: Array
     changes: tuple[Change[P], ...] = ()
     population: Array | None = None
+    population_scores: Array | None = None
+    front: Front | None = None
+    undefined: int = 0  # evaluations that gave no value
+
+    def results(self) -> tuple[Array, Array]:
+        """The candidates of the front, or else the best alone, and their scores."""
+        if self.front is not None:
+            return self.front.candidates, self.front.scores
+        assert self.best is not None
+        return self.best.candidate[np.newaxis], self.best.scores[np.newaxis]
 
 
 def new_seed() -> int:
@@ -69,6 +78,10 @@ class Run(Generic[P]):
         starts: Array | None = None,
     ) -> None:
         problem.check()
+        if problem.kind == "front" and limits is not None and limits.target is not None:
+            raise InputError(
+                "With several objectives there is no single value to take as a target."
+            )
         self.algorithm = algorithm
         self._algorithm_type = find_algorithm(problem.kind, algorithm)
         self.settings: Settings = self._algorithm_type.settings_type().changed(settings or {})
@@ -133,6 +146,7 @@ class Run(Generic[P]):
 
     def close(self) -> None:
         self.context.team.dismiss()
+        self.context.problem.release()
 
     def change_settings(self, settings: Settings) -> None:
         """Use other settings from the next generation on."""
@@ -151,11 +165,11 @@ class Run(Generic[P]):
         self._restart_from_population()
         if self._starts is not None:
             self._starts = problem.adopt(self._starts, self.context.problem)
-        self.context.problem, self.context.best = problem, None
+        self.context.problem, self.context.best, self.context.front = problem, None, None
         self._log(description)
         if self._starts is not None:
             with contextlib.suppress(Stop):  # the next generation will stop for the same reason
-                self.context.offer(self._starts[0])
+                self.context.score(self._starts[:1])
 
     def change_limits(self, limits: Limits) -> None:
         self.context.limits = limits
@@ -177,6 +191,9 @@ class Run(Generic[P]):
             stopped=self.stopped,
             history=self.history.rows,
             changes=tuple(self.changes),
+            population_scores=None if search is None else search.scores.copy(),
+            front=self.context.front,
+            undefined=self.context.undefined,
             population=None if search is None else search.population().copy(),
         )
 
@@ -229,20 +246,21 @@ class Run(Generic[P]):
         return None if keeps_trying else Reason.CONVERGED
 
     def _record(self) -> None:
-        context, best = self.context, self.context.best
-        value = best.value if best is not None and best.violation == 0 else math.nan
-        mean, spread = (
-            (value, 0.0) if self._search is None else mean_and_spread(self._search.scores)
+        context, search = self.context, self._search
+        point = (
+            (context.best_value, math.nan, math.nan)
+            if search is None
+            else search.curve_point(context)
         )
-        sign = context.problem.sign
-        self.history.append(
-            (self.generation, self._seconds, context.evaluations, sign * value, sign * mean, spread)
-        )
+        self.history.append((self.generation, self._seconds, context.evaluations, *point))
 
     def _restart_from_population(self) -> None:
         groups = [] if self.context.best is None else [self.context.best.candidate[np.newaxis]]
         members = self._starts if self._search is None else self._search.population()
         groups += [] if members is None else [members]
+        if groups:  # trees may have been padded to different lengths
+            width = max(group.shape[1] for group in groups)
+            groups = [np.pad(group, [(0, 0), (0, width - group.shape[1])]) for group in groups]
         self._search, self._starts = None, np.concatenate(groups) if groups else None
 
     def _log(self, description: str) -> None:

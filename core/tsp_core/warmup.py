@@ -14,10 +14,13 @@ from typing import Any
 
 import numpy as np
 
+from tsp_core.algorithms.bound.ascent import lower_bounds
 from tsp_core.algorithms.registry import find_algorithm
+from tsp_core.api.fitting import Fit
 from tsp_core.compiled import CACHE_FOLDER, PACKAGE_FOLDER, fingerprint
-from tsp_core.problems.base import Problem
 from tsp_core.problems.demands import Demands
+from tsp_core.problems.fit import FitProblem
+from tsp_core.problems.gallery import FIT_EXAMPLES, GALLERY
 from tsp_core.problems.stops import Stops
 from tsp_core.problems.tour import TourProblem
 from tsp_core.run import Run
@@ -40,7 +43,13 @@ def is_warm(kind: str, algorithm: str) -> bool:
     return os.path.exists(_marker(kind, algorithm))  # noqa: PTH110 - never raises
 
 
-def _small_problems(kind: str) -> Iterator[Problem]:
+def _small_problems(kind: str) -> Iterator[Any]:
+    if kind == "fit":
+        yield FIT_EXAMPLES["Noisy wave"]()
+        return
+    if kind != "route":
+        yield GALLERY["Pressure vessel" if kind == "function" else "Three objectives (DTLZ2)"]
+        return
     stops = Stops.at(np.random.default_rng(0).random((40, 2)))
     yield TourProblem(stops)
     yield TourProblem(stops, demands=Demands(closed=False, start=0, forbidden=((1, 2),)))
@@ -55,10 +64,15 @@ def _every_option(kind: str, algorithm: str) -> Iterator[dict[str, Any]]:
 
 def warm_up(kind: str, algorithm: str) -> None:
     for problem in _small_problems(kind):
+        if algorithm == "bound":
+            next(lower_bounds(problem))
+            continue
         for settings in _every_option(kind, algorithm):
             run = Run(problem, algorithm, settings, Limits(generations=3), seed=0, threads=1)
             run.finish()
             run.snapshot(with_population=True)
+        if isinstance(problem, FitProblem):
+            Fit.of(run.snapshot())
     with contextlib.suppress(OSError):  # then the kernels could not be stored either
         _marker(kind, algorithm).parent.mkdir(parents=True, exist_ok=True)
         _marker(kind, algorithm).touch()

@@ -1,6 +1,7 @@
 """Runs a search in a terminal: progress, Ctrl-C, and the closing report."""
 
 import contextlib
+import functools
 import json
 import signal
 import sys
@@ -10,11 +11,11 @@ from typing import Any
 
 from tsp_core.api.outcome import Outcome
 from tsp_core.compiled import compiler_clock
+from tsp_core.errors import InputError
+from tsp_core.problems.script import ScriptError
 from tsp_core.run import Run, Snapshot
 from tsp_core.stopping import Reason, Stop
 from tsp_studio.wording import amount, counted, one_line
-
-_INTERRUPTED = 130
 
 
 @contextlib.contextmanager
@@ -45,12 +46,13 @@ def progress(describe: Callable[[], str]) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def interruption() -> Iterator[threading.Event]:
+def interruption(on_press: Callable[[], None] = lambda: None) -> Iterator[threading.Event]:
     """The first Ctrl-C sets the event. A second one ends the program."""
     pressed = threading.Event()
 
     def note(*_: object) -> None:
         pressed.set()
+        on_press()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
     previous = signal.signal(signal.SIGINT, note)
@@ -60,24 +62,31 @@ def interruption() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, previous)
 
 
-def finish(run: Run[Any]) -> Snapshot[Any]:
+@contextlib.contextmanager
+def finishing(run: Run[Any]) -> Iterator[Snapshot[Any]]:
+    """Gives the run's result. If a user's function failed, that error follows the best so far."""
+
     def describe() -> str:
         best, sign = run.context.best, run.context.problem.sign
         found = "" if best is None else f" · best {amount(sign * best.value)}"
         return f"generation {max(run.generation, 0):,}{found} · {run.seconds:.1f} s · Ctrl-C stops"
 
-    with interruption() as pressed, progress(describe):
+    def poll() -> None:
+        if pressed.is_set():
+            raise Stop(Reason.INTERRUPTED)
 
-        def poll() -> None:
-            if pressed.is_set():
-                raise Stop(Reason.INTERRUPTED)
-
-        run.on_poll = poll
-        snapshot = run.finish()
-    if snapshot.best is None:
-        print("Interrupted before there was a result.", file=sys.stderr)
-        raise SystemExit(_INTERRUPTED)
-    return snapshot
+    run.on_poll, failure = poll, None
+    abort = functools.partial(run.context.problem.abort, threading.get_ident())
+    with interruption(abort) as pressed, progress(describe):
+        try:
+            run.finish()
+        except ScriptError as error:
+            run.stopped, failure = Reason.INTERRUPTED, None if pressed.is_set() else error
+    if run.context.best is None:
+        raise failure or InputError("Interrupted before there was a result.")
+    yield run.snapshot()
+    if failure is not None:
+        raise failure
 
 
 def warn(notes: Iterable[str]) -> None:

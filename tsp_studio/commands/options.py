@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import csv
 from typing import Annotated, Any
 
 from typer import Option
@@ -51,3 +52,8 @@ def settings_of(assignments: list[str] | None) -> dict[str, str]:
             )
         settings[name.strip()] = value
     return settings
+
+
+def items_of(text: str) -> tuple[str, ...]:
+    """A list with commas. An item that holds one stands in quotes."""
+    return tuple(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)))

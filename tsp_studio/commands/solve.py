@@ -1,6 +1,6 @@
 """`tsp-studio solve`."""
 
-import csv
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +10,7 @@ from typer import Argument, Option
 from tsp_core.errors import InputError, quoted
 from tsp_studio.commands import options as shared
 from tsp_studio.commands.options import reading
-from tsp_studio.wording import amount, counted, saving_phrase
+from tsp_studio.wording import amount, bound_phrase, counted, saving_phrase
 
 if TYPE_CHECKING:
     from tsp_core import Tour
@@ -34,6 +34,9 @@ def solve(
         ),
     ] = None,
     as_json: shared.Json = False,
+    bound: Annotated[
+        bool, Option("--bound", help="Prove how near the optimum the route is.")
+    ] = False,
     start: Annotated[str | None, _demand("--start", "A name, or an index from 0.", "STOP")] = None,
     end: Annotated[str | None, _demand("--end", "End here, without returning.", "STOP")] = None,
     is_open: Annotated[bool, _demand("--open", "Do not return to the start.")] = False,
@@ -83,7 +86,7 @@ def solve(
         unit=unit,
         kind=kind,
         coordinates=coordinates,
-        columns=None if columns is None else _items(columns),
+        columns=None if columns is None else shared.items_of(columns),
         name_column=name_column,
         cost_column=cost_column,
         encoding=encoding,
@@ -98,18 +101,30 @@ def solve(
     limits = Limits(generations, time, evaluations, target, stagnation)
     settings, starts = shared.settings_of(assignments), initial_tours(problem, initial)
     run = Run(problem, algorithm, settings, limits, seed, threads, starts)
-    tour = Tour.of(console.finish(run), loaded.notes)
+    with console.finishing(run) as snapshot:
+        tour = Tour.of(snapshot, loaded.notes, _lower_bound(problem) if bound else None)
     console.report(tour, as_json, _summary(tour))
     for path in output or []:
         tour.save(path)
 
 
-def _items(text: str) -> tuple[str, ...]:
-    return tuple(next(csv.reader([text.replace("\n", " ")], skipinitialspace=True)))
+def _lower_bound(problem: Any) -> float | None:
+    """Ctrl-C settles for the bound so far."""
+    from tsp_core.algorithms.bound.ascent import lower_bounds
+    from tsp_studio.commands import console
+
+    best = None
+    with (
+        console.progress(lambda: "Working out the lower bound"),
+        contextlib.suppress(KeyboardInterrupt),
+    ):
+        for bound in lower_bounds(problem):
+            best = bound
+    return best
 
 
 def _leg(text: str) -> tuple[str, ...]:
-    if len(stops := _items(text)) != 2:
+    if len(stops := shared.items_of(text)) != 2:
         raise InputError(f'A leg is two stops, as in A,B or "Paris, TX",Rome; not {quoted(text)}.')
     return stops
 
@@ -126,5 +141,6 @@ def _summary(tour: "Tour") -> Iterator[str]:
         f"{shape} through {counted(len(problem), 'stop')}: {amount(tour.length, problem.unit, 8)}",
         "in straight lines, not along roads" if problem.on_globe else "",
         saving_phrase(tour.saving),
+        bound_phrase(tour.length, tour.lower_bound),
     ]
     yield " · ".join(filter(None, facts))

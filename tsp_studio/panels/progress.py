@@ -28,16 +28,28 @@ class ProgressPanel(QWidget):
         self.header.setContentsMargins(12, 3, 10, 3)
         self.setLayout(column(self.header, self.curve, spacing=0))
         theme.changed.connect(self._restyle)
+        self.show_key("")
+
+    def show_bound(self, bound: float | None) -> None:
+        self.curve.bound = bound
+        self.curve.show_run(self.curve.snapshot)
+        self._restyle()
+
+    def show_key(self, kind: str) -> None:
+        self._kind = kind
         self._restyle()
 
     def _restyle(self) -> None:
         colors = theme.colors
         band = faded(colors.orange, 0.35)
-        marks = (
+        marks = [
             (colors.accent, "━", "Best"),
             (colors.orange, "─", "Mean"),
             (band.name(band.NameFormat.HexArgb), "█", "Spread"),
-        )
+        ]
+        marks += [(colors.green, "┅", "Lower bound")] * (self.curve.bound is not None)
+        if self._kind == "front":
+            marks = [(colors.accent, "━", "Hypervolume: the space that the front covers")]
         key = " &nbsp; ".join(
             f'<span style="color:{c}">{mark}</span> {name}' for c, mark, name in marks
         )

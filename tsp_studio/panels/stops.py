@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from tsp_core.compiled import Array
 from tsp_core.problems.distances import Rule
@@ -27,7 +27,7 @@ from tsp_studio.widgets import (
     column,
     label,
     menu_button,
-    named,
+    plain_table,
     row,
     show_text,
     tooltip,
@@ -111,20 +111,13 @@ class StopsPanel(QWidget):
     def __init__(self, open_file: Callable[[], None], samples: QMenu, generators: QMenu) -> None:
         super().__init__()
         self.model = StopsModel(self)
-        self.table = table = named(QTableView(showGrid=False, wordWrap=False), "Stops")
-        table.setModel(self.model)
-        table.setTabKeyNavigation(False)
+        self.table = table = plain_table("Stops", self.model)
         table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._request_menu)
         table.selectionModel().selectionChanged.connect(self._announce_selection)
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        header = table.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("-888.888") + 10)
-        header.setHighlightSections(False)
-        header.setSectionsClickable(False)
+        width = self.fontMetrics().horizontalAdvance("-888.888") + 10
+        table.horizontalHeader().setDefaultSectionSize(width)
         self._is_echoing = False
         self.shape = Choice("Shape", {True: "Loop: back to the start", False: "Path: one way"})
         self.unit = Choice("Unit", {"km": "Kilometres", "mi": "Miles"})

@@ -38,11 +38,11 @@ class TuningPanel(QWidget):
     preset_chosen = Signal(str)
     recipe_edited = Signal(object)
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._kind = kind
+        self.kind = ""
         self.recipe = Recipe()
-        self.presets = Segments({name: preset.hint for name, preset in PRESETS[kind].items()})
+        self.presets = Segments(dict.fromkeys(PRESETS["route"], ""))
         self.presets.chosen.connect(self.preset_chosen)
         self._hint = label(role="muted", wrap=True)
         self.algorithm = Choice("Algorithm")
@@ -77,14 +77,20 @@ class TuningPanel(QWidget):
 
     @property
     def settings(self) -> Settings:
-        algorithm = find_algorithm(self._kind, self.recipe.algorithm)
+        algorithm = find_algorithm(self.kind, self.recipe.algorithm)
         return algorithm.settings_type().changed(self.recipe.settings)
 
-    def show_recipe(self, recipe: Recipe, preset: str | None) -> None:
+    def show_recipe(self, kind: str, recipe: Recipe, preset: str | None) -> None:
         self.recipe = recipe
+        if kind != self.kind:
+            self.kind = kind
+            self.algorithm.set_options({})
+            self._unfold(self.more.isChecked())
+            for name, part in self.presets.buttons.items():
+                part.setToolTip(tooltip(PRESETS[kind][name].hint))
         self.presets.select(preset)
-        summary = find_algorithm(self._kind, recipe.algorithm).summary
-        self._hint.setText(summary if preset is None else PRESETS[self._kind][preset].hint)
+        summary = find_algorithm(self.kind, recipe.algorithm).summary
+        self._hint.setText(summary if preset is None else PRESETS[self.kind][preset].hint)
         self.algorithm.set_value(recipe.algorithm)
         self.algorithm.setToolTip(tooltip(summary))
         settings = self.settings
@@ -96,9 +102,9 @@ class TuningPanel(QWidget):
 
     def _unfold(self, is_open: bool) -> None:
         if is_open and self.algorithm.count() == 0:  # this imports every algorithm
-            names = ALGORITHMS[self._kind]
+            names = ALGORITHMS[self.kind]
             self.algorithm.set_options(
-                {name: find_algorithm(self._kind, name).label for name in names}
+                {name: find_algorithm(self.kind, name).label for name in names}
             )
             self.algorithm.set_value(self.recipe.algorithm)
         set_icon(self.more, "chevron-down" if is_open else "chevron-right")

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
@@ -12,39 +11,9 @@ from tsp_core.compiled import Array
 from tsp_core.history import BEST, COLUMNS, GENERATION, MEAN, SPREAD
 from tsp_core.run import Snapshot
 from tsp_studio.theme import faded, theme
-from tsp_studio.views.plot import Layer, Pixels, Plot, draw_line, pen, polygon
+from tsp_studio.views.plot import AxesPlot, Layer, Pixels, draw_line, pen, polygon
 
 _MOST_POINTS = 600
-
-
-class NumberAxis(pg.AxisItem):
-    """Ticks such as 25,000, which readers know better than 2.5e4."""
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float | None) -> list[str]:
-        numbers = [10.0**value for value in values] if self.logMode else values
-        digits = 4 if self.logMode else 10
-        return [
-            f"{n:,.0f}" if 1000 <= abs(n) < 1e10 else f"{round(n, 300) + 0.0:.{digits}g}"
-            for n in numbers
-        ]
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[Any, list[float]]]:
-        if not self.logMode:
-            return super().tickValues(low, high, size)
-        if high - low < 0.7:
-            levels = super().tickSpacing(10**low, 10**high, size)
-            step = levels[0][0]
-            return [
-                (
-                    None,
-                    np.log10(np.arange(math.ceil(10**low / step), 10**high / step) * step).tolist(),
-                )
-            ]
-        stride = max(1, math.ceil((high - low) / (size / 28)))
-        decades = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
-        factors = (1, 2, 5) if size / (high - low) > 70 else (1,)
-        ticks = [decade + math.log10(factor) for decade in decades for factor in factors]
-        return [(None, [tick for tick in ticks if low <= tick <= high])]
 
 
 def thinned(rows: Array) -> Array:
@@ -61,15 +30,13 @@ def thinned(rows: Array) -> Array:
     return rows[np.unique(high)]
 
 
-class Curve(Plot):
+class Curve(AxesPlot):
     def __init__(self) -> None:
         super().__init__("Convergence curve")
-        self.setAxisItems({side: NumberAxis(side) for side in ("left", "bottom")})
-        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("88,888,888") + 6)
-        self.getPlotItem().layout.setContentsMargins(0, 4, 14, 2)
         self.view.setMouseEnabled(False, False)
         self.snapshot: Snapshot[Any] | None = None
         self.is_logarithmic = False
+        self.bound: float | None = None
         self._rows = np.empty((0, len(COLUMNS)))
         self._layer = Layer(self.view, self._draw)
         self.restyle()
@@ -84,15 +51,14 @@ class Curve(Plot):
     def show_run(self, snapshot: Snapshot[Any] | None) -> None:
         self.snapshot = snapshot
         self._rows = rows = self._rows[:0] if snapshot is None else thinned(snapshot.history)
-        heights = self._heights(rows[:, [BEST, MEAN]])
-        heights = heights[np.isfinite(heights)]
-        self.getAxis("left").setStyle(showValues=len(heights) > 0)
-        low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 1.0)
-        margin = (high - low) * 0.07 or abs(high) * 0.05 or 1.0
+        heights = self._heights(
+            np.append(rows[:, [BEST, MEAN]], [self.bound or np.nan] * bool(len(rows)))
+        )
+        self.getAxis("left").setStyle(showValues=bool(np.isfinite(heights).any()))
         last = rows[-1, GENERATION] if len(rows) else 0
         # The axis grows in jumps, so that the curve is seen to advance along it.
         width = 20 * 1.25 ** math.ceil(math.log(max(last + 1, 20) / 20, 1.25))
-        self.view.setRange(xRange=(0, width), yRange=(low - margin, high + margin), padding=0)
+        self.view.setRange(xRange=(0, width), yRange=self.range_of(heights), padding=0)
         self._layer.update()
 
     def _heights(self, values: Array) -> Array:
@@ -115,6 +81,13 @@ class Curve(Plot):
             return
         self._draw_spread(painter, pixels)
         self._draw_changes(painter, pixels, self.snapshot)
+        if self.bound is not None:
+            painter.setPen(pen(colors.green, 1.5, dashed=True))
+            draw_line(
+                painter,
+                pixels,
+                np.column_stack([self.view.viewRange()[0], self._heights(np.full(2, self.bound))]),
+            )
         for index, color, width in ((MEAN, colors.orange, 1.0), (BEST, colors.accent, 2.2)):
             painter.setPen(pen(color, width))
             line = self._line(rows, rows[:, index])

@@ -1,5 +1,7 @@
 """What all pictures share."""
 
+import html
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -41,6 +43,64 @@ class Plot(pg.PlotWidget):
             axis.setTextPen(colors.muted)
             axis.setStyle(maxTickLevel=1, maxTextLevel=0)
         self.viewport().update()
+
+
+class NumberAxis(pg.AxisItem):
+    """Ticks such as 25,000, which readers know better than 2.5e4."""
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float | None) -> list[str]:
+        numbers = [10.0**value for value in values] if self.logMode else values
+        digits = 4 if self.logMode else 10
+        return [
+            f"{n:,.0f}" if 1000 <= abs(n) < 1e10 else f"{round(n, 300) + 0.0:.{digits}g}"
+            for n in numbers
+        ]
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[Any, list[float]]]:
+        if not self.logMode:
+            return super().tickValues(low, high, size)
+        if high - low < 0.7:
+            levels = super().tickSpacing(10**low, 10**high, size)
+            step = levels[0][0]
+            return [
+                (
+                    None,
+                    np.log10(np.arange(math.ceil(10**low / step), 10**high / step) * step).tolist(),
+                )
+            ]
+        stride = max(1, math.ceil((high - low) / (size / 28)))
+        decades = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
+        factors = (1, 2, 5) if size / (high - low) > 70 else (1,)
+        ticks = [decade + math.log10(factor) for decade in decades for factor in factors]
+        return [(None, [tick for tick in ticks if low <= tick <= high])]
+
+
+class AxesPlot(Plot):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setAxisItems({side: NumberAxis(side) for side in ("left", "bottom")})
+        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("88,888,888") + 6)
+        self.getPlotItem().layout.setContentsMargins(0, 6, 14, 2)
+
+    def name_axes(self, across: str, up: str) -> None:
+        for side, name in (("bottom", across), ("left", up)):
+            axis = self.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setLabel(html.escape(name[:60]))
+            self.showAxis(side, bool(across))
+
+    @staticmethod
+    def range_of(values: Array, without_outliers: bool = False) -> tuple[float, float]:
+        values = values[np.isfinite(values)].clip(-1e150, 1e150)
+        low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
+        if without_outliers and len(values):  # such as the poles of 1/x
+            inner_low, inner_high = np.quantile(values, [0.05, 0.95])
+            reach = 3 * (inner_high - inner_low) or np.inf
+            low, high = max(low, inner_low - reach), min(high, inner_high + reach)
+        margin = max((high - low) * 0.07, abs(high) * 1e-10) if high > low else abs(high) * 0.05
+        return low - max(margin, 1e-100) if margin else -1.0, high + max(
+            margin, 1e-100
+        ) if margin else 1.0
 
 
 class Layer(pg.GraphicsObject):
@@ -133,6 +193,23 @@ def draw_dots(painter: QPainter, pixels: Pixels, points: Array, color: Any, size
     dots = pixels.of(points)
     painter.setPen(pen(color, size))
     painter.drawPoints(polygon(dots.compress(pixels.inside(dots), 0)))
+
+
+def draw_members(painter: QPainter, pixels: Pixels, points: Array) -> None:
+    size = 7 if len(points) <= 300 else 3
+    draw_dots(painter, pixels, points[:2000], theme.colors.canvas, size + 2)
+    draw_dots(painter, pixels, points[:2000], theme.colors.orange, size)
+
+
+def draw_best(painter: QPainter, pixels: Pixels, points: Array) -> None:
+    colors = theme.colors
+    for color, size in (
+        (colors.canvas, 17),
+        (colors.text, 14),
+        (colors.canvas, 9),
+        (colors.red, 6),
+    ):
+        draw_dots(painter, pixels, points, color, size)
 
 
 def picture_of(widget: QWidget, scale: int = 2) -> QImage:

@@ -22,6 +22,7 @@ class Workspace(QWidget):
 
     state_changed = Signal()  # of the Run buttons, the status line or the window's title
     open_requested = Signal()
+    problem_sent = Signal(object)  # to the workspace for its kind
 
     def __init__(self, services: Services) -> None:
         super().__init__()

@@ -1,6 +1,7 @@
 """The Route workspace: stops on the left, the canvas in the middle."""
 
 import functools
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,13 +22,14 @@ from tsp_core.problems.stops import Stops
 from tsp_core.problems.tour import TourProblem
 from tsp_core.run import Snapshot
 from tsp_studio import resources
-from tsp_studio.dialogs.counts import ask_city_count
+from tsp_studio.dialogs.questions import ask_city_count
 from tsp_studio.panels.stops import StopsPanel
 from tsp_studio.services import Services
 from tsp_studio.views.invitation import Invitation
 from tsp_studio.views.route_canvas import RouteCanvas
 from tsp_studio.widgets import action, button
-from tsp_studio.wording import amount, counted, saving_phrase
+from tsp_studio.wording import amount, bound_phrase, counted, saving_phrase
+from tsp_studio.workspaces.route_bound import BoundFinder
 from tsp_studio.workspaces.route_editor import RouteEditor
 from tsp_studio.workspaces.search import SearchWorkspace
 
@@ -35,7 +37,6 @@ SAMPLES = resources.FOLDER / "samples"
 
 
 class RouteWorkspace(SearchWorkspace[TourProblem]):
-    kind = "route"
     title = "Route"
 
     def __init__(self, services: Services) -> None:
@@ -43,6 +44,8 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self._shown_best: Best | None = None
         self._city_count = 50
         self._is_large = False
+        self.bound = BoundFinder(services.compiler, self)
+        self.bound.changed.connect(self._show_bound)
         self.canvas = RouteCanvas()
         samples, generators = self._source_menus()
         self.stops = StopsPanel(self.open_requested.emit, samples, generators)
@@ -99,10 +102,6 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
             )
         return samples, generators
 
-    @property
-    def name(self) -> str:
-        return self.path.stem if self.path else self.problem.title or "Untitled"
-
     def blank_problem(self) -> TourProblem:
         return TourProblem(Stops.at([]))
 
@@ -128,6 +127,8 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
     def show_problem(self, is_new: bool) -> None:
         problem = self.problem
         self._shown_best = None
+        self.bound.follow(problem)
+        self.progress.show_bound(self.bound.value)
         self.canvas.show_problem(problem, refit=is_new)
         self.stops.show_problem(problem)
         self.editor.select(self.canvas.selection)
@@ -147,13 +148,33 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
             route = problem.route_of(best.candidate)
             self.canvas.show_route(route)
             fault = problem.broken_demand(route) if best.violation else None
+            phrases = (
+                saving_phrase(problem.saving(best.value)),
+                bound_phrase(best.value, self.bound.value),
+            )
             self.result.show_result(
                 "Shortest route",
                 self.figure(best),
-                "" if fault else saving_phrase(problem.saving(best.value)).capitalize(),
+                "" if fault else "\n".join(phrase.capitalize() for phrase in phrases if phrase),
                 f"This route {fault}." if fault else "",
             )
         self._shown_best = best
+        # A run at full speed has the cores to itself, unless it takes long.
+        if (
+            snapshot
+            and best
+            and (snapshot.stopped or self.pace < math.inf or snapshot.seconds > 20)
+        ):
+            self.bound.request(problem)
+
+    def _show_bound(self) -> None:
+        self._shown_best = None
+        self.progress.show_bound(self.bound.value)
+        self.show_run(self.snapshot)
+
+    def shut_down(self) -> None:
+        super().shut_down()
+        self.bound.shut_down()
 
     # Getting stops.
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, Generic
+from typing import Any, Generic
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QUndoCommand
@@ -43,8 +43,6 @@ class _Edit(QUndoCommand):
 
 
 class SearchWorkspace(Workspace, Generic[P]):
-    kind: ClassVar[str]
-
     modified = Signal()
 
     def __init__(self, services: Services, problem: P) -> None:
@@ -61,7 +59,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.player.updated.connect(self._receive)
         self.player.state_changed.connect(self.state_changed)
         self.player.failed.connect(self.fail)
-        self.tuning = TuningPanel(self.kind)
+        self.tuning = TuningPanel()
         self.tuning.preset_chosen.connect(self.choose_preset)
         self.tuning.recipe_edited.connect(self.edit_recipe)
         self.progress = ProgressPanel()
@@ -106,11 +104,14 @@ class SearchWorkspace(Workspace, Generic[P]):
 
     def preset_for(self, problem: P) -> str | None:
         """A preset to switch to when this problem is opened."""
-        return None
+        return None if problem.kind == self.tuning.kind else self.preset or "Watch"
+
+    def may_start(self) -> bool:
+        return True
 
     @property
     def name(self) -> str:
-        return self.path.stem if self.path else self.title
+        return self.path.stem if self.path else self.problem.title or "Untitled"
 
     # The problem.
 
@@ -162,7 +163,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         if not is_related:
             was_playing = self.is_playing
             self.reset()
-            if was_playing:
+            if was_playing and self.can_run:
                 self.play()
         elif self.player.has_run:
             self.player.post(lambda run: run.change_problem(problem, description), urgent=True)
@@ -180,14 +181,15 @@ class SearchWorkspace(Workspace, Generic[P]):
         self._restart(was_playing)
 
     def _use_preset(self, name: str) -> None:
-        preset = PRESETS[self.kind][name]
+        preset = PRESETS[self.problem.kind][name]
         self.use_recipe(replace(preset.recipe, seed=self.tuning.recipe.seed), name)
         self._is_pace_chosen = False
         self._suit_pace()
 
     def use_recipe(self, recipe: Recipe, preset: str | None) -> None:
         self.preset = preset
-        self.tuning.show_recipe(recipe, preset)
+        self.tuning.show_recipe(self.problem.kind, recipe, preset)
+        self.progress.show_key(self.problem.kind)
 
     def edit_recipe(self, recipe: Recipe) -> None:
         old, old_settings = self.tuning.recipe, self.tuning.settings
@@ -241,7 +243,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.player.set_pace(generations_per_second)
 
     def usual_pace(self, preset: str) -> float:
-        return PRESETS[self.kind][preset].pace
+        return PRESETS[self.problem.kind][preset].pace
 
     def _suit_pace(self) -> None:
         if self.preset is not None and not self._is_pace_chosen:
@@ -265,6 +267,8 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.display(None)
 
     def _ensure_run(self) -> bool:
+        if not self.may_start():
+            return False
         if self.player.has_run and not (self._has_ended and self.player.is_idle):
             return True
         recipe = self.tuning.recipe
@@ -307,7 +311,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.state_changed.emit()
 
     def _better_record(self) -> Snapshot[P] | None:
-        if self.record is None or self.record.best is None:
+        if self.record is None or self.record.best is None or self.problem.kind == "front":
             return None
         if self.snapshot is None or self.best is None:
             return self.record
@@ -362,7 +366,7 @@ class SearchWorkspace(Workspace, Generic[P]):
 
     def open_project(self, project: Project, path: Path | None) -> None:
         self.open_problem(project.problem)  # type: ignore[arg-type]
-        preset = project.preset if project.preset in PRESETS[self.kind] else None
+        preset = project.preset if project.preset in PRESETS[self.problem.kind] else None
         if preset is not None:
             self._use_preset(preset)
         self.use_recipe(project.recipe, preset)

@@ -1,6 +1,7 @@
 """What an algorithm is, and what a run gives it to work with."""
 
 import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
-from tsp_core.problems.base import Problem, best_row
+from tsp_core.problems.base import Problem, best_row, mean_and_spread
 from tsp_core.randomness import new_stream, seeds
 from tsp_core.settings import Settings
 from tsp_core.stopping import Limits, Reason, Stop
@@ -20,6 +21,7 @@ P = TypeVar("P", bound=Problem)
 S = TypeVar("S", bound=Settings)
 
 MAX_GENES = 100_000_000
+_PIECE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,14 @@ class Best:
     value: float  # minimised
     violation: float
     scores: Array  # its whole row
+
+
+@dataclass(frozen=True)
+class Front:
+    """Candidates of which none is better than another in every respect."""
+
+    candidates: Array
+    scores: Array
 
 
 class Context(Generic[P]):
@@ -46,7 +56,9 @@ class Context(Generic[P]):
         self.stream = new_stream(seeds(self.rng, 1)[0])
         self.team = Team(threads)
         self.poll = poll
-        self.evaluations = 0
+        self.evaluations = self.undefined = 0
+        self.front: Front | None = None
+        self._piece = 1
         self.best: Best | None = None
 
     @property
@@ -56,28 +68,66 @@ class Context(Generic[P]):
 
     def score(self, candidates: Array) -> Array:
         """Score a batch, count it against the budget, and remember its best."""
-        left = self.evaluations_left
+        left, best_before = self.evaluations_left, self.best
         affordable = candidates if len(candidates) <= left else candidates[: int(left)]
-        if len(affordable):
-            scores = self.problem.score(affordable)
-            self.evaluations += len(affordable)
-            self._remember(affordable, scores)
+        if len(affordable) and self.problem.may_be_slow:
+            scores = self._score_in_pieces(affordable)
+        elif len(affordable):
+            scores = self._count(affordable, self.problem.score(affordable))
+        if self.best is not best_before and self.target_reached:
+            raise Stop(Reason.TARGET)
         if len(affordable) < len(candidates):
             raise Stop(Reason.EVALUATIONS)
         self.poll()
         return scores
 
+    def would_improve(self, scores: Array) -> bool:
+        _, violation, value, _ = best_row(scores)
+        return self.best is None or (violation, value) < (self.best.violation, self.best.value)
+
     def offer(self, candidate: Array) -> None:
         """Report a good candidate that the algorithm has scored and counted by itself."""
         batch = candidate[np.newaxis]
         self._remember(batch, self.problem.score(batch))
+        if self.target_reached:
+            raise Stop(Reason.TARGET)
+
+    def _score_in_pieces(self, candidates: Array) -> Array:
+        """Pieces last about as long as a frame, so that Pause and time limits act promptly."""
+        pieces: list[Array] = []
+        while len(candidates):
+            if pieces:
+                self.poll()
+            began, piece = time.perf_counter(), candidates[: self._piece]
+            try:
+                pieces.append(self._count(piece, self.problem.score(piece)))
+            except Exception as error:
+                if (finished := getattr(error, "finished_scores", None)) is not None:
+                    self._count(piece[: len(finished)], finished)
+                raise
+            fitting = int(len(piece) * _PIECE_SECONDS / (time.perf_counter() - began + 1e-9))
+            self._piece, candidates = (
+                max(1, min(fitting, 4 * self._piece, 10**6)),
+                candidates[len(piece) :],
+            )
+        return np.concatenate(pieces)
+
+    def _count(self, candidates: Array, scores: Array) -> Array:
+        self.evaluations += len(candidates)
+        self._remember(candidates, scores)
+        return scores
 
     def _remember(self, candidates: Array, scores: Array) -> None:
-        row, violation, value = best_row(scores)
+        row, violation, value, undefined = best_row(scores)
+        self.undefined += undefined
         if self.best is None or (violation, value) < (self.best.violation, self.best.value):
             self.best = Best(candidates[row].copy(), value, violation, scores[row].copy())
-            if self.target_reached:
-                raise Stop(Reason.TARGET)
+
+    @property
+    def best_value(self) -> float:
+        """As the user knows it; NaN until there is a feasible candidate."""
+        best = self.best
+        return math.nan if best is None or best.violation else self.problem.sign * best.value
 
     @property
     def target_reached(self) -> bool:
@@ -111,6 +161,11 @@ class Algorithm(ABC, Generic[P, S]):
     @abstractmethod
     def has_converged(self, stagnation: int) -> bool:
         """Whether going on is pointless, `stagnation` generations after the last improvement."""
+
+    def curve_point(self, context: Context[P]) -> tuple[float, float, float]:
+        """The best, mean and spread that the history records for this generation."""
+        mean, spread = mean_and_spread(self.scores)
+        return context.best_value, context.problem.sign * mean, spread
 
     def renew(self, context: Context[P], settings: S) -> None:
         """Called when the search has converged but the user's limits ask for more."""

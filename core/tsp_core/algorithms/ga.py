@@ -1,7 +1,7 @@
 """The genetic algorithm's generation, written once for every representation."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -41,6 +41,11 @@ def selection_setting(default: str) -> Any:
         choices=SELECTIONS,
         primary=True,
     )
+
+
+def with_default(owner: type[Settings], name: str, default: Any, **details: Any) -> Any:
+    """An inherited setting with another default."""
+    return field(default=default, metadata={"spec": replace(owner.specs()[name], **details)})
 
 
 @dataclass(frozen=True)
@@ -117,6 +122,7 @@ class GeneticAlgorithm(Algorithm[P, G]):
 
     genome: Genome[G]
     genes: Array
+    member_keys: Array
 
     @abstractmethod
     def make_genome(self, problem: P, settings: G) -> Genome[G]: ...
@@ -131,13 +137,12 @@ class GeneticAlgorithm(Algorithm[P, G]):
         missing = settings.population - sum(map(len, given))
         batches = given + [genome.random(count, context) for count in self._slices(missing)]
         self.scores = np.concatenate([context.score(genome.decode(genes)) for genes in batches])
-        self.genes = np.concatenate(batches)
+        self.genes, self.member_keys = np.concatenate(batches), self.keys(self.scores, settings)
 
     def step(self, context: Context[P], settings: G) -> None:
         genome, stream = self.genome, context.stream
         check_population(settings.population, genome.length)
-        keys = self.keys(self.scores, settings)
-        plus = settings.survival == "plus"
+        keys, plus = self.member_keys, settings.survival == "plus"
         elites = 0 if plus else min(settings.elites, settings.population - 1, len(keys))
         kept = np.arange(len(keys)) if plus else fittest(keys, elites)
         all_genes, all_scores = [self.genes.take(kept, 0)], [self.scores.take(kept, 0)]
@@ -149,11 +154,21 @@ class GeneticAlgorithm(Algorithm[P, G]):
             genome.mutate(children, settings, stream)
             children = genome.refine(children, settings, context)
             all_scores.append(context.score(genome.decode(children)))
+            self.refine_scored(children, all_scores[-1], context)
             all_genes.append(children)
-        self.genes, self.scores = np.concatenate(all_genes), np.concatenate(all_scores)
+        genes, scores = np.concatenate(all_genes), np.concatenate(all_scores)
+        keys = self.keys(scores, settings)
         if plus:
-            survivors = fittest(self.keys(self.scores, settings), settings.population)
-            self.genes, self.scores = self.genes[survivors], self.scores[survivors]
+            survivors = fittest(keys, settings.population)
+            genes, scores, keys = (
+                genes.take(survivors, 0),
+                scores.take(survivors, 0),
+                keys[survivors],
+            )
+        self.genes, self.scores, self.member_keys = genes, scores, keys
+
+    def refine_scored(self, genes: Array, scores: Array, context: Context[P]) -> None:
+        """Improve some children in place, now that their scores are known."""
 
     def _slices(self, count: int) -> list[int]:
         """Batch sizes small enough that Pause and time limits act promptly."""

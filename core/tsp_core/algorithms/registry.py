@@ -9,12 +9,31 @@ from tsp_core.errors import InputError, quoted
 # Modules are imported on demand, so that a command pays only for the algorithm that it runs.
 ALGORITHMS = {
     "route": {
-        "auto": "tour_auto:TourAuto",
+        "auto": "auto.search:TourAuto",
         "eax": "eax.search:Eax",
+        "lk": "lk.search:LinKernighan",
         "ga": "tour_ga:TourGa",
         "hill-climb": "tour_walk:TourClimb",
         "annealing": "tour_walk:TourAnnealing",
     },
+    "function": {
+        "auto": "functions.auto:FunctionAuto",
+        "ga": "functions.genetic:FunctionGa",
+        "es": "functions.strategies:EvolutionStrategy",
+        "ep": "functions.strategies:EvolutionaryProgramming",
+        "cmaes": "functions.cmaes:CmaEs",
+        "de": "functions.differential:DifferentialEvolution",
+        "hill-climb": "functions.walk:HillClimb",
+        "annealing": "functions.walk:Annealing",
+    },
+    "fit": {"auto": "gp:AutoFit", "gp": "gp:GeneticProgramming"},
+    "front": {"auto": "functions.nsga2:AutoFront", "nsga2": "functions.nsga2:Nsga2"},
+}
+_NOUNS = {
+    "route": "routes",
+    "function": "one objective",
+    "front": "several objectives",
+    "fit": "fitting",
 }
 
 
@@ -22,6 +41,7 @@ def find_algorithm(kind: str, name: str) -> type[Algorithm[Any, Any]]:
     known = ALGORITHMS[kind]
     if name not in known:
         raise InputError(
-            f"There is no algorithm {quoted(name)} for a {kind}. Choose from: {', '.join(known)}."
+            f"There is no algorithm {quoted(name)} for {_NOUNS[kind]}. Choose from:"
+            f" {', '.join(known)}."
         )
     return pkgutil.resolve_name(f"{__package__}.{known[name]}")

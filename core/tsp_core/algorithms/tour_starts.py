@@ -1,15 +1,14 @@
-"""First tours, random or good, that respect the demands."""
+"""First tours that respect the demands, and handing the best of some tours to the run."""
 
 import numpy as np
 
 from tsp_core.algorithms.base import Context
 from tsp_core.compiled import Array
-from tsp_core.operators.construction import keep_locks, nearest_neighbour_tour
+from tsp_core.operators.construction import keep_locks
 from tsp_core.operators.permutations import random_permutations
-from tsp_core.operators.tour_moves import ANY_MOVE, two_opt, walk
+from tsp_core.operators.tour_moves import ANY_MOVE, walk
 from tsp_core.problems.base import VIOLATION
 from tsp_core.problems.graph import Graph
-from tsp_core.problems.neighbours import Neighbours
 from tsp_core.problems.tour import TourProblem
 
 _MENDING_ROUNDS = 300
@@ -37,13 +36,14 @@ def random_tours(context: Context[TourProblem], count: int) -> Array:
     return tours
 
 
-def good_tours(context: Context[TourProblem], graph: Graph, near: Neighbours, count: int) -> Array:
-    """Randomised nearest-neighbour tours of the graph, uncrossed by 2-opt."""
-    tours, waiting = np.empty((count, graph.size), np.int32), np.empty((graph.size, 2), np.int32)
-    for tour in tours:
-        nearest_neighbour_tour(graph.costs, near, context.stream, waiting, tour)
+def first_in_sight(graph: Graph) -> Array:
+    """A batch of one tour, along the graph's curve: something to return when time is short."""
+    tours = np.arange(graph.size, dtype=np.int32)[np.newaxis]
     keep_locks(graph.costs, tours)
-    if context.best is None:  # something to show, and to return when time is short
-        context.offer(graph.to_problem(tours[0]))
-    two_opt(graph.costs, near, tours, context.poll)
     return tours
+
+
+def offer_best(context: Context[TourProblem], graph: Graph, tours: Array) -> None:
+    lengths = graph.lengths(tours)
+    if context.would_improve(graph.scores(lengths)):
+        context.offer(graph.to_problem(tours[lengths.argmin()]))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tsp_core.algorithms.bound.ascent import lower_bounds
 from tsp_core.api.outcome import Outcome
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError, NoRouteError, quoted
@@ -32,14 +33,22 @@ class Tour(Outcome):
     notes: list[str] = field(default_factory=list)
 
     @staticmethod
-    def of(snapshot: Snapshot[TourProblem], notes: Sequence[str] = ()) -> "Tour":
+    def of(
+        snapshot: Snapshot[TourProblem], notes: Sequence[str] = (), bound: float | None = None
+    ) -> "Tour":
         assert snapshot.best is not None
         problem = snapshot.problem
         route = problem.route_of(snapshot.best.candidate)
         if fault := problem.broken_demand(route):
             raise NoRouteError(f"No route was found that meets every demand. The nearest {fault}.")
         length = problem.length(route)
-        return Tour(snapshot=snapshot, length=length, order=route.tolist(), notes=list(notes))
+        return Tour(
+            snapshot=snapshot,
+            length=length,
+            order=route.tolist(),
+            lower_bound=None if bound is None else min(bound, length),
+            notes=list(notes),
+        )
 
     @property
     def problem(self) -> TourProblem:
@@ -86,19 +95,24 @@ def solve(
     settings: Mapping[str, Any] | None = None,
     threads: int | None = None,
     initial: FilePath | Sequence[int] | None = None,
+    bound: bool = False,
     **description: Any,
 ) -> Tour:
     """Find a shortest route through a file's stops, an (n, 2) array or an (n, n) cost matrix.
 
     `description` takes the arguments of `load_route`: start, end, closed, locked, forbidden, unit,
     and how to read the file. `initial` is an order or a .tour file to begin from. With no limit,
-    the search ends when it has converged.
+    the search ends when it has converged. With `bound`, a lower bound is worked out after it.
     """
     reading = load_route(source, **description)
     limits = Limits(generations, time, evaluations, target, stagnation)
     starts = initial_tours(reading.problem, initial)
     run = Run(reading.problem, algorithm, settings, limits, seed, threads, starts)
-    return Tour.of(run.finish(), reading.notes)
+    return Tour.of(
+        run.finish(),
+        reading.notes,
+        max(lower_bounds(reading.problem), default=None) if bound else None,
+    )
 
 
 def load_route(

@@ -4,6 +4,7 @@ import base64
 import zlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,8 +12,13 @@ import numpy as np
 from tsp_core.compiled import Array
 from tsp_core.problems.demands import Demands
 from tsp_core.problems.distances import KM_PER_UNIT, Rule
+from tsp_core.problems.fit import FUNCTIONS, MAX_TREE_SIZE, FitProblem, variable_names_for
+from tsp_core.problems.formulas.operations import ARITY, END, NAMES, NUMBER, OPERATIONS, VARIABLE
+from tsp_core.problems.function import Constraint, FunctionProblem, Objective
+from tsp_core.problems.script import Script
 from tsp_core.problems.stops import Stops
 from tsp_core.problems.tour import TourProblem, check_matrix_size
+from tsp_core.problems.variables import MAX_VARIABLES, Variable
 
 T = TypeVar("T")
 
@@ -88,7 +94,123 @@ def _read_tour(problem: TourProblem, route: Any) -> Array:
     return problem.tour_of(np.array(route))
 
 
+def _write_function(problem: FunctionProblem) -> dict[str, Any]:
+    def objective(own: Objective) -> dict[str, Any]:
+        if isinstance(own.source, Script):
+            return {
+                "file": str(own.source.path),
+                "function": own.source.function,
+                "maximize": own.maximize,
+            }
+        return {"formula": typed(own.source, str), "maximize": own.maximize}
+
+    return {
+        "title": problem.title,
+        "objectives": list(map(objective, problem.objectives)),
+        "constraints": [typed(each.source, str) for each in problem.constraints],
+        "variables": list(map(asdict, problem.variables)),
+        "dimensions": problem.dimensions,
+        "equality_tolerance": problem.equality_tolerance,
+    }
+
+
+def _read_function(data: dict[str, Any]) -> FunctionProblem:
+    def objective(own: dict[str, Any]) -> Objective:
+        maximize = typed(own["maximize"], bool)
+        if "file" in own:
+            return Objective(Script(Path(own["file"]), typed(own["function"], str)), maximize)
+        return Objective(typed(own["formula"], str), maximize)
+
+    dimensions = data["dimensions"]
+    if dimensions is not None and not 0 < typed(dimensions, int) <= MAX_VARIABLES:
+        raise ValueError("the number of dimensions is impossible")
+    problem = FunctionProblem(
+        tuple(
+            Variable(typed(v["name"], str), v["low"], v["high"], v["step"])
+            for v in data["variables"]
+        ),
+        tuple(map(objective, data["objectives"])),
+        tuple(Constraint(typed(text, str)) for text in data["constraints"]),
+        float(data["equality_tolerance"]),
+        dimensions,
+        typed(data["title"], str),
+    )
+    _ = problem.code if problem.is_blank else problem.check()  # type: ignore[func-returns-value]
+    return problem
+
+
+def _read_point(problem: FunctionProblem, values: Any) -> Array:
+    point = np.array(values, float)
+    if point.shape != (len(problem.variables),) or not np.isfinite(point).all():
+        raise ValueError("a point does not fit the variables")
+    return point
+
+
+def _write_fit(problem: FitProblem) -> dict[str, Any]:
+    return {
+        "title": problem.title,
+        "inputs": dict(zip(problem.names, problem.inputs.T.tolist(), strict=True)),
+        "predict": problem.target_name,
+        "values": problem.target.tolist(),
+        "functions": list(problem.functions),
+    }
+
+
+def _read_fit(data: dict[str, Any]) -> FitProblem:
+    table = np.column_stack([*data["inputs"].values(), data["values"]]).astype(float)
+    names, functions = tuple(variable_names_for(list(data["inputs"]))), tuple(data["functions"])
+    if (
+        not names
+        or len(names) + 1 != table.shape[1]
+        or not np.isfinite(table).all()
+        or not set(functions) <= set(FUNCTIONS)
+    ):
+        raise ValueError("the data or the functions are not usable")
+    return FitProblem(
+        table[:, :-1].copy(),
+        table[:, -1].copy(),
+        names,
+        typed(data["predict"], str),
+        functions,
+        typed(data["title"], str),
+    )
+
+
+def _write_tree(problem: FitProblem, tree: Array) -> list[Any]:
+    """Postfix: numbers, operations as text, and each variable as a list of its name."""
+    return [
+        number
+        if kind == NUMBER
+        else [problem.names[int(number)]]
+        if kind == VARIABLE
+        else NAMES[int(kind)]
+        for kind, number in tree.reshape(-1, 2).tolist()
+        if kind != END
+    ]
+
+
+def _read_tree(problem: FitProblem, items: Any) -> Array:
+    tree = np.zeros((MAX_TREE_SIZE, 2))
+    for slot, item in enumerate(typed(items, list)):
+        if isinstance(item, str):
+            tree[slot, 0] = OPERATIONS[problem.functions[problem.functions.index(item)]].code
+        else:
+            tree[slot] = (
+                (VARIABLE, problem.names.index(item[0]))
+                if isinstance(item, list)
+                else (NUMBER, float(item))
+            )
+    heights = np.cumsum(1 - ARITY[tree[: len(items), 0].astype(int)])
+    if heights.min() < 1 or heights[-1] != 1:
+        raise ValueError("a formula is incomplete")
+    return tree.ravel()
+
+
+_FUNCTIONS = Codec(_write_function, _read_function, lambda _, point: point.tolist(), _read_point)
 CODECS = {
+    "fit": Codec(_write_fit, _read_fit, _write_tree, _read_tree),
+    "function": _FUNCTIONS,
+    "front": _FUNCTIONS,
     "route": Codec(
         _write_route, _read_route, lambda problem, tour: problem.route_of(tour).tolist(), _read_tour
     ),

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.algorithms.base import Best
+from tsp_core.algorithms.base import Best, Front
 from tsp_core.algorithms.registry import find_algorithm
+from tsp_core.compiled import Array
 from tsp_core.errors import InputError
 from tsp_core.formats.files import MAX_FILE_BYTES, FilePath, write_whole
 from tsp_core.formats.json_text import floats_of, numbers_or_null, parse_json
@@ -64,10 +65,10 @@ def save_project(path: FilePath, project: Project) -> None:
 
 
 def _run_json(run: Snapshot[Any]) -> dict[str, Any]:
-    best = run.best and {
-        "candidate": CODECS[run.problem.kind].write_candidate(run.problem, run.best.candidate),
-        "scores": numbers_or_null(run.best.scores),
-    }
+    def entry(candidate: Array, scores: Array) -> dict[str, Any]:
+        written = CODECS[run.problem.kind].write_candidate(run.problem, candidate)
+        return {"candidate": written, "scores": numbers_or_null(scores)}
+
     return {
         "algorithm": run.algorithm,
         "seed": run.seed,
@@ -75,7 +76,8 @@ def _run_json(run: Snapshot[Any]) -> dict[str, Any]:
         "seconds": run.seconds,
         "evaluations": run.evaluations,
         "stopped": run.stopped,
-        "best": best,
+        "best": run.best and entry(run.best.candidate, run.best.scores),
+        "front": list(map(entry, run.front.candidates, run.front.scores)) if run.front else None,
         "history": dict(zip(COLUMNS, numbers_or_null(run.history.T), strict=True)),
         "changes": [[change.generation, change.description] for change in run.changes],
     }
@@ -116,11 +118,16 @@ def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _run_of(run: dict[str, Any], problem: Problem) -> Snapshot[Any]:
-    best = None
+    def entry(data: dict[str, Any]) -> tuple[Array, Array]:
+        scores = floats_of(data["scores"], missing=np.inf).reshape(problem.score_columns)
+        return CODECS[problem.kind].read_candidate(problem, data["candidate"]), scores
+
+    best = front = None
     if run["best"] is not None:
-        candidate = CODECS[problem.kind].read_candidate(problem, run["best"]["candidate"])
-        scores = floats_of(run["best"]["scores"], missing=np.inf)
+        candidate, scores = entry(run["best"])
         best = Best(candidate, float(scores[VALUE]), float(scores[VIOLATION]), scores)
+    if run.get("front"):
+        front = Front(*map(np.array, zip(*map(entry, run["front"]), strict=True)))
     history = np.column_stack([floats_of(run["history"][name]) for name in COLUMNS])
     return Snapshot(
         problem=problem,
@@ -130,6 +137,7 @@ def _run_of(run: dict[str, Any], problem: Problem) -> Snapshot[Any]:
         seconds=float(run["seconds"]),
         evaluations=typed(run["evaluations"], int),
         best=best,
+        front=front,
         stopped=None if run["stopped"] is None else Reason(run["stopped"]),
         history=history.reshape(len(history), len(COLUMNS)),
         changes=tuple(Change(typed(when, int), typed(what, str)) for when, what in run["changes"]),

@@ -11,7 +11,10 @@ import numpy as np
 
 from tsp_core.compiled import Array
 from tsp_core.history import COLUMNS
+from tsp_core.problems.base import VIOLATION
+from tsp_core.problems.function import FunctionProblem
 from tsp_core.problems.tour import TourProblem
+from tsp_core.run import Snapshot
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
@@ -60,6 +63,17 @@ def route_csv(problem: TourProblem, route: Array) -> str:
         )
     headings, values = zip(*columns, *sums, strict=True)
     return csv_text(headings, zip(*values, strict=True))
+
+
+def points_csv(run: Snapshot[FunctionProblem]) -> str:
+    """The best point, or each point of the front."""
+    problem, (points, scores) = run.problem, run.results()
+    values = problem.values_in(scores)
+    rows = np.column_stack([points, values, scores[:, VIOLATION]])[values[:, 0].argsort()]
+    labels = (
+        ["value"] if len(problem.objectives) == 1 else [each.label for each in problem.objectives]
+    )
+    return csv_text([*problem.names, *labels, "violation"], rows.tolist())
 
 
 def history_csv(history: Array) -> str:

@@ -2,43 +2,88 @@
 
 import numpy as np
 
-from tsp_core.compiled import Array, helper, kernel
+from tsp_core.compiled import Array, helper, inline, kernel, signed
 from tsp_core.operators.tour_moves import copy_into
 from tsp_core.problems.costs import LOCK_SLOTS, NOBODY, Costs, cost
 from tsp_core.problems.distances import MATRIX
 from tsp_core.problems.neighbours import Neighbours
-from tsp_core.randomness import below
+from tsp_core.randomness import below, new_stream
+from tsp_core.threads import Team, next_task
 
 _CURVE_REACH = 24
 _VISITED = -2
 
 
+def nearest_neighbour_tours(costs: Costs, near: Neighbours, seeds: Array, team: Team) -> Array:
+    tours = np.empty((len(seeds), costs.size), np.int32)
+
+    def work(_: int, counter: Array) -> None:
+        _build_all(
+            costs, near, seeds, new_stream(), np.empty((costs.size, 2), np.int32), tours, counter
+        )
+
+    team.share(work, len(tours))
+    keep_locks(costs, tours)
+    return tours
+
+
 @kernel
-def nearest_neighbour_tour(
-    costs: Costs, near: Neighbours, stream: Array, waiting: Array, tour: Array
+def _build_all(
+    costs: Costs,
+    near: Neighbours,
+    seeds: Array,
+    stream: Array,
+    waiting: Array,
+    tours: Array,
+    counter: Array,
 ) -> None:
+    while True:
+        row = next_task(counter)
+        if row >= len(tours):
+            return
+        stream[0] = seeds[row]
+        _build(costs, near, stream, waiting, tours[row])
+
+
+@inline
+def _build(costs: Costs, near: Neighbours, stream: Array, waiting: Array, tour: Array) -> None:
     """From a random node, go on to the nearest unvisited one, or now and then to the next nearest.
 
     `waiting` is scratch of shape (size, 2): the unvisited nodes as a ring in numerical order.
     """
     size = costs.size
     for node in range(size):
-        waiting[node, 0], waiting[node, 1] = (node - 1) % size, (node + 1) % size
-    node = below(stream, size)
+        waiting[node, 0], waiting[node, 1] = node - 1, node + 1
+    waiting[0, 0], waiting[size - 1, 1] = size - 1, 0
+    node = below(stream, size) & ~signed(costs.split)
     for slot in range(size):
         tour[slot] = node
         lower, higher = waiting[node, 0], waiting[node, 1]
         waiting[lower, 1], waiting[higher, 0] = higher, lower
         waiting[node, 0] = _VISITED
-        following = NOBODY
-        for rank in range(near.nodes.shape[1]):
-            if waiting[near.nodes[node, rank], 0] != _VISITED:
+        following = _locked_onward(costs, waiting, node)
+        for rank in range(near.nodes.shape[1] if following == NOBODY else 0):
+            if (
+                waiting[near.nodes[node, rank], 0] != _VISITED
+                and near.nodes[node, rank] != costs.hub
+            ):
                 following = near.nodes[node, rank]
-                if near.costs[node, rank] < 0 or below(stream, 8) > 0:
+                if below(stream, 8) > 0:
                     break
         if following == NOBODY and slot + 1 < size:
             following = _nearest_waiting(costs, waiting, node, lower, higher, size - slot - 1)
         node = following
+
+
+@inline
+def _locked_onward(costs: Costs, waiting: Array, node: int) -> int:
+    if costs.split:
+        return node + 1 if node & 1 == 0 else NOBODY
+    for slot in range(LOCK_SLOTS if costs.locks else 0):
+        partner = signed(costs.partners[node, slot])
+        if partner != NOBODY and waiting[partner, 0] != _VISITED:
+            return partner
+    return NOBODY
 
 
 @helper
@@ -51,7 +96,7 @@ def _nearest_waiting(
     for _ in range(reach):
         for other in (lower, higher):
             price = cost(costs, node, other)
-            if price < cheapest:
+            if price < cheapest and other != costs.hub:
                 nearest, cheapest = other, price
         lower, higher = waiting[lower, 0], waiting[higher, 1]
     return nearest

@@ -1,7 +1,7 @@
 """What every problem offers to algorithms."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,12 +13,26 @@ VALUE, VIOLATION = 0, 1
 
 
 class Problem(ABC):
-    kind: ClassVar[str]  # selects the algorithms and presets that apply
+    title: str
+
+    @property
+    @abstractmethod
+    def kind(self) -> str:
+        """Selects the algorithms and presets that apply."""
+
+    @property
+    def may_be_slow(self) -> bool:
+        """Whether even one candidate may take long to score."""
+        return False
 
     @property
     def sign(self) -> float:
         """Turns a minimised VALUE into the number that the user knows: -1 when maximising."""
         return 1.0
+
+    @property
+    def score_columns(self) -> int:
+        return 2
 
     @property
     def is_blank(self) -> bool:
@@ -44,8 +58,11 @@ class Problem(ABC):
     def check(self) -> None:  # noqa: B027
         """Raise InputError if it is plain that this cannot be solved."""
 
-    def abort(self) -> None:  # noqa: B027
-        """Called from another thread: end a `score` that may never return."""
+    def abort(self, thread: int) -> None:  # noqa: B027
+        """From another thread: end a `score` in that one, which may never return."""
+
+    def release(self) -> None:  # noqa: B027
+        """End any process that `score` has started for this thread."""
 
     def obvious_optimum(self) -> Array | None:
         """The best candidate, where it takes no search to find."""
@@ -61,13 +78,14 @@ def is_better(scores: Array, row: int, others: Array, other_row: int) -> bool:
 
 
 @kernel
-def best_row(scores: Array) -> tuple[int, float, float]:
-    """The index, violation and value of the best candidate."""
-    best = 0
-    for row in range(1, len(scores)):
+def best_row(scores: Array) -> tuple[int, float, float, int]:
+    """The index, violation and value of the best candidate, and how many have no value."""
+    best = undefined = 0
+    for row in range(len(scores)):
+        undefined += scores[row, VALUE] == np.inf
         if is_better(scores, row, scores, best):
             best = row
-    return best, scores[best, VIOLATION], scores[best, VALUE]
+    return best, scores[best, VIOLATION], scores[best, VALUE], undefined
 
 
 @kernel

@@ -17,6 +17,7 @@ from tsp_core.problems.distances import GEO, MATRIX, distance, plane_distance
 
 NOBODY = -1
 LOCK_SLOTS = 2
+_MOST_TABULATED = 2000
 
 
 class Costs(NamedTuple):
@@ -30,19 +31,21 @@ class Costs(NamedTuple):
     split: bool  # node 2s is the arrival at stop s, node 2s + 1 the departure from it
     hub: int  # or NOBODY
     partners: Array  # per stop: LOCK_SLOTS locked partners, then the forbidden ones, or NOBODY
+    is_special: Array  # per stop and the hub: it has partners, or is the hub
     locks: int
     penalty: int
+    table: Array  # every cost, worked out in advance; or empty
 
 
 @inline
 def cost(costs: Costs, a: int, b: int) -> int:
-    if costs.plain and costs.rule < GEO:
-        here, there = unsigned(a), unsigned(b)
+    here, there = unsigned(a), unsigned(b)
+    if costs.rule < GEO and (costs.plain or not costs.is_special[here] | costs.is_special[there]):
         dx = costs.points[here, 0] - costs.points[there, 0]
         dy = costs.points[here, 1] - costs.points[there, 1]
         return int(plane_distance(costs.rule, dx * dx + dy * dy) * costs.scale)
-    if costs.plain and costs.rule == MATRIX:
-        return int(costs.matrix[unsigned(a), unsigned(b)] * costs.scale)
+    if len(costs.table):
+        return costs.table[here, there]
     return _general_cost(costs, signed(a), signed(b))
 
 
@@ -68,6 +71,26 @@ def _general_cost(costs: Costs, a: int, b: int) -> int:
     for axis in range(3):
         squared_gap += (costs.points[a, axis] - costs.points[b, axis]) ** 2
     return int(distance(costs.rule, squared_gap) * costs.scale) + surcharge
+
+
+def special_nodes(partners: Array) -> Array:
+    return np.append((partners[:-1] != NOBODY).any(axis=1), True)
+
+
+def tabulated(costs: Costs) -> Costs:
+    """The same symmetric costs, looked up wherever that is quicker than working them out."""
+    if costs.rule < GEO or costs.size > _MOST_TABULATED:
+        return costs
+    table = np.empty((costs.size, costs.size), np.int64)
+    _tabulate(costs, table)
+    return costs._replace(table=table)
+
+
+@kernel
+def _tabulate(costs: Costs, table: Array) -> None:
+    for a in range(costs.size):
+        for b in range(a + 1):
+            table[a, b] = table[b, a] = _general_cost(costs, a, b)
 
 
 @helper

@@ -8,7 +8,7 @@ Hilbert curve, so that neighbours in space are neighbours in memory.
 import numpy as np
 
 from tsp_core.compiled import Array, kernel
-from tsp_core.problems.costs import NOBODY, tour_costs
+from tsp_core.problems.costs import NOBODY, scores_of, tabulated, tour_costs
 from tsp_core.problems.distances import Rule
 from tsp_core.problems.tour import TourProblem
 
@@ -17,8 +17,9 @@ _HILBERT_BITS = 31
 
 
 class Graph:
-    def __init__(self, problem: TourProblem) -> None:
-        costs = problem.costs
+    def __init__(self, problem: TourProblem, merges_twins: bool = True) -> None:
+        costs, self._km_per_unit = problem.costs, problem.km_per_unit
+        self.stops = np.empty(0, int)  # behind each node, where there are coordinates
         # `_node_of` maps each node of the problem's tours to a node of the graph.
         self._node_of = np.arange(costs.size)
         if costs.directed:
@@ -30,22 +31,27 @@ class Graph:
                 locks=costs.locks + costs.size,
             )
         elif problem.matrix is None:
-            stops, node_of = _distinct_stops_in_curve_order(problem)
+            stops, node_of = _distinct_stops_in_curve_order(problem, merges_twins)
+            self.stops = stops
             self._node_of = np.append(node_of, len(stops))[: costs.size]
             renumbered = np.append(self._node_of, NOBODY).astype(np.int32)
             costs = costs._replace(
                 size=len(stops) + (costs.hub != NOBODY),
                 points=costs.points[stops],
                 hub=NOBODY if costs.hub == NOBODY else len(stops),
+                is_special=costs.is_special[np.append(stops, len(problem))],
                 partners=renumbered[costs.partners[np.append(stops, len(problem))]],
             )
-        self.costs = costs
+        self.costs = tabulated(costs)
         self.size = costs.size
 
     def lengths(self, tours: Array) -> Array:
         totals = np.empty(len(tours), np.int64)
         tour_costs(self.costs, tours, totals)
         return totals
+
+    def scores(self, lengths: Array) -> Array:
+        return scores_of(lengths, self.costs, self._km_per_unit)
 
     def to_problem(self, tour: Array) -> Array:
         """A tour of the graph as a tour of the problem."""
@@ -68,7 +74,7 @@ class Graph:
         return nodes[np.sort(np.unique(nodes, return_index=True)[1])].astype(np.int32)
 
 
-def _distinct_stops_in_curve_order(problem: TourProblem) -> tuple[Array, Array]:
+def _distinct_stops_in_curve_order(problem: TourProblem, merges_twins: bool) -> tuple[Array, Array]:
     """The stop behind each node, and the node of each stop."""
     points = problem.stops.points
     span = np.ptp(points, axis=0).max() or 1.0
@@ -77,7 +83,7 @@ def _distinct_stops_in_curve_order(problem: TourProblem) -> tuple[Array, Array]:
     _hilbert_keys(cells, keys)
     order = np.argsort(keys, kind="stable")
 
-    repeats = np.append(False, (points[order[1:]] == points[order[:-1]]).all(axis=1))
+    repeats = np.append(False, (points[order[1:]] == points[order[:-1]]).all(axis=1)) & merges_twins
     if problem.rule not in (Rule.PLANE, Rule.SPHERE):
         # Rounded distances can make it shorter to pass a place twice, so two copies stay.
         repeats[1:] &= repeats[:-1].copy()

@@ -8,14 +8,13 @@ path, the hub that joins its ends.
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError, NoRouteError, quoted
 from tsp_core.problems.base import Problem
-from tsp_core.problems.costs import NOBODY, Costs, scores_of, tour_costs
+from tsp_core.problems.costs import NOBODY, Costs, scores_of, special_nodes, tour_costs
 from tsp_core.problems.demands import Demands, check_locks, distinct_legs
 from tsp_core.problems.distances import KM_PER_UNIT, Rule, distance, embed
 from tsp_core.problems.layout import layout_from_costs
@@ -32,8 +31,6 @@ def check_matrix_size(size: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class TourProblem(Problem):
-    kind: ClassVar[str] = "route"
-
     stops: Stops
     rule: Rule = Rule.PLANE
     matrix: Array | None = None  # with Rule.MATRIX; infinite where there is no leg
@@ -54,6 +51,10 @@ class TourProblem(Problem):
 
     def __len__(self) -> int:
         return len(self.stops)
+
+    @property
+    def kind(self) -> str:
+        return "route"
 
     @property
     def is_blank(self) -> bool:
@@ -149,6 +150,7 @@ class TourProblem(Problem):
         # As fine a scale as leaves room in 63 bits for a tour made of nothing but penalties.
         most_penalties = 4 * size if has_gaps or self.directed else locks + len(demands.forbidden)
         leg_bits = min(44, 58 - (size * (most_penalties + 1)).bit_length())
+        partners = demands.partner_table(len(self), self.directed)
         return Costs(
             size=size,
             rule=int(self.rule),
@@ -159,8 +161,10 @@ class TourProblem(Problem):
             directed=self.directed,
             split=False,
             hub=NOBODY if demands.closed else len(self),
-            partners=demands.partner_table(len(self), self.directed),
+            partners=partners,
+            is_special=special_nodes(partners),
             locks=locks,
+            table=np.empty((0, 0), np.int64),
             penalty=size << (leg_bits + 2),
         )
 

@@ -8,11 +8,25 @@ import pytest
 from tests.support import random_problem
 from tsp_core.algorithms.registry import ALGORITHMS, find_algorithm
 from tsp_core.history import BEST
+from tsp_core.problems.formulas.operations import ARITY
+from tsp_core.problems.gallery import FIT_EXAMPLES, GALLERY
 from tsp_core.run import Run
 from tsp_core.stopping import Limits, Reason, Stop
 
-PROBLEMS = {"route": lambda: random_problem(150)}
-VALIDITY = {"route": lambda problem, rows: (np.sort(rows) == np.arange(len(problem))).all()}
+PROBLEMS = {
+    "route": lambda: random_problem(150),
+    "function": lambda: GALLERY["Pressure vessel"],
+    "front": lambda: GALLERY["Two-bar truss: volume and stress"],
+    "fit": FIT_EXAMPLES["Noisy wave"],
+}
+VALIDITY = {
+    "route": lambda problem, rows: (np.sort(rows) == np.arange(len(problem))).all(),
+    "function": lambda problem, rows: np.array_equal(problem.snapped(rows), rows),
+    "front": lambda problem, rows: np.array_equal(problem.snapped(rows), rows),
+    "fit": lambda problem, rows: (
+        (1 - ARITY[rows[:, ::2].astype(int)]).sum(1, where=rows[:, ::2] > 0) == 1
+    ).all(),
+}
 EVERY = [(kind, name) for kind, names in ALGORITHMS.items() for name in names]
 pytestmark = pytest.mark.parametrize(("kind", "name"), EVERY)
 
@@ -64,7 +78,7 @@ def test_the_best_is_never_lost_while_settings_change(kind, name):
         run.advance()
     run.close()
     best = run.history.rows[:, BEST]
-    assert (np.diff(best[np.isfinite(best)]) <= 0).all()
+    assert kind == "front" or (np.diff(best[np.isfinite(best)]) <= 0).all()  # a front is thinned
 
 
 def test_a_run_goes_on_after_being_cut_short_anywhere(kind, name):

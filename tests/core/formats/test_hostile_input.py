@@ -67,7 +67,7 @@ SEEDS = [
     '<gpx><wpt lat="1" lon="2"><name>A</name></wpt></gpx>',
     "<kml><Placemark><Point><coordinates>1,2</coordinates></Point></Placemark></kml>",
     '{"type":"Feature","properties":{"name":"A"},"geometry":{"type":"Point","coordinates":[1,2]}}',
-    *(path.read_text() for path in FIXTURES.glob("*.tspstudio")),
+    (FIXTURES / "route-version-1.tspstudio").read_text(),
 ]
 SPLINTERS = [
     *'\n\t ,;"#-.:°²[]{}<>\0',

@@ -54,3 +54,11 @@ def test_a_kill_during_a_save_leaves_the_old_file_whole(write):
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
     assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize("kind", ["function", "front", "fit"])
+def test_other_projects_of_version_1_open_with_true_scores(kind):
+    project = parse_project((FIXTURES / f"{kind}-version-1.tspstudio").read_bytes())
+    candidates, scores = project.last_run.results()
+    assert project.problem.kind == kind and len(project.last_run.history) == 5
+    assert project.problem.score(candidates) == pytest.approx(scores)

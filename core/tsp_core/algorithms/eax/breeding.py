@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tsp_core.algorithms.eax.blocks import grow_block
 from tsp_core.algorithms.eax.child import (
     TOUCHED,
     Child,
@@ -70,6 +71,7 @@ def breed(
     lineup: Array,
     seeds: Array,
     children: int,
+    uses_blocks: bool,
     births: Births,
     bench: Workbench,
     counter: Array,
@@ -83,18 +85,35 @@ def breed(
         a, b = lineup[pair], lineup[pair + 1]
         bench.stream[0] = seeds[pair]
         parent = population.links[a]
-        count = find_cycles(parent, population.links[b], children, bench.stream, cycles)
-        births.tried[pair], births.gains[pair], births.change_counts[pair] = count, 0, 0
+        most = costs.size if uses_blocks else children
+        count = find_cycles(parent, population.links[b], most, bench.stream, cycles)
+        births.tried[pair], births.gains[pair], births.change_counts[pair] = (
+            min(count, children),
+            0,
+            0,
+        )
         if count == 0:
             continue
         refresh(population, a)
         order, position = population.order[a], population.position[a]
         copy_into(child.links.reshape(-1), parent.reshape(-1))
         best_merit = 0.0
-        for index in range(count):
+        for index in range(min(count, children)):
             cycle = cycles.nodes[cycles.bounds[index] : cycles.bounds[index + 1]]
             gain = swap_in_cycle(costs, child, position, cycle)
-            gain -= merge_subtours(costs, near, child, order, position, bench.subtours)
+            if uses_blocks:
+                gain += grow_block(
+                    costs,
+                    child,
+                    order,
+                    position,
+                    cycles,
+                    count,
+                    index,
+                    bench.subtours,
+                    bench.stream,
+                )
+            gain = merge_subtours(costs, near, child, order, position, bench.subtours, gain)
             if gain > 0:
                 # Section 2.4: the most length gained for the least variety lost.
                 merit = gain / max(

@@ -14,6 +14,8 @@ from tsp_core.compiled import Array, helper, inline, signed, unsigned
 from tsp_core.problems.costs import NOBODY, Costs, cost
 from tsp_core.problems.neighbours import Neighbours
 
+# A child that has gained nothing yet seldom will, so it does not get a long search for a joint.
+_WORTH_A_SEARCH = 150
 _NO_JOINT = np.iinfo(np.int64).max
 
 
@@ -33,32 +35,62 @@ def new_subtours(size: int) -> Subtours:
 
 @helper
 def merge_subtours(
-    costs: Costs, near: Neighbours, child: Child, order: Array, position: Array, parts: Subtours
+    costs: Costs,
+    near: Neighbours,
+    child: Child,
+    order: Array,
+    position: Array,
+    parts: Subtours,
+    gain: int,
 ) -> int:
-    """Make the child one tour. `order` and `position` are parent A's. Returns the cost added."""
-    child.cuts[child.counts[CUTS]] = len(order) - 1
+    """Make the child one tour.
+
+    `order` and `position` are parent A's. Returns what is left of `gain`.
+    """
+    count = find_subtours(child, order, position, parts)
     cuts = child.cuts[: child.counts[CUTS] + 1]
-    _sort(cuts)
-    count, added = _trace_subtours(child.links, order, position, cuts, parts), 0
     for _ in range(count - 1):
-        smallest = _smallest(parts.sizes[:count])
-        ring = parts.ring[: parts.sizes[smallest]]
-        _mark_ring(child.links, parts.some_node[smallest], ring, parts.in_ring)
+        if gain <= 0 and parts.sizes[_smallest(parts.sizes[:count])] > _WORTH_A_SEARCH:
+            return 0
+        smallest, ring = mark_smallest(child, parts, count)
         price, a, b, c, d = _cheapest_joint(costs, near, child.links, ring, parts.in_ring)
-        for node in ring:
-            parts.in_ring[unsigned(node)] = False
+        unmark(parts, ring)
         relink(child, a, b, c)
         relink(child, b, a, d)
         relink(child, c, d, a)
         relink(child, d, c, b)
-        added += price
+        gain -= price
         joined = parts.label[_segment_of(cuts, position[c])]
         for segment in range(len(cuts)):
             if parts.label[segment] == smallest:
                 parts.label[segment] = joined
         parts.sizes[joined] += parts.sizes[smallest]
         parts.sizes[smallest] = 0
-    return added
+    return gain
+
+
+@helper
+def find_subtours(child: Child, order: Array, position: Array, parts: Subtours) -> int:
+    """Returns how many there are."""
+    child.cuts[child.counts[CUTS]] = len(order) - 1
+    cuts = child.cuts[: child.counts[CUTS] + 1]
+    _sort(cuts)
+    return _trace_subtours(child.links, order, position, cuts, parts)
+
+
+@inline
+def mark_smallest(child: Child, parts: Subtours, count: int) -> tuple[int, Array]:
+    """The smallest subtour and its nodes, which are marked `in_ring`."""
+    smallest = _smallest(parts.sizes[:count])
+    ring = parts.ring[: parts.sizes[smallest]]
+    _mark_ring(child.links, parts.some_node[smallest], ring, parts.in_ring)
+    return smallest, ring
+
+
+@inline
+def unmark(parts: Subtours, ring: Array) -> None:
+    for node in ring:
+        parts.in_ring[unsigned(node)] = False
 
 
 @inline

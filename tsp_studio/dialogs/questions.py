@@ -1,4 +1,4 @@
-"""Asks how many cities to make."""
+"""Small questions."""
 
 from PySide6.QtWidgets import QInputDialog, QWidget
 
@@ -10,3 +10,8 @@ def ask_city_count(parent: QWidget, title: str, proposal: int) -> int | None:
         parent, title, "How many cities?", proposal, 1, MOST_GENERATED
     )
     return count if agreed else None
+
+
+def ask_choice(parent: QWidget, question: str, options: list[str]) -> str | None:
+    choice, agreed = QInputDialog.getItem(parent, "TSP Studio", question, options, editable=False)
+    return choice if agreed else None

@@ -1,0 +1,1 @@
+"""Lin-Kernighan and edge assembly together, region by region if need be."""

@@ -1,0 +1,129 @@
+"""Rounds with ever larger herds. A very large problem first gets ever larger regions."""
+
+import numpy as np
+
+from tsp_core.algorithms.auto.regions import LongTour, divide
+from tsp_core.algorithms.auto.rounds import Round, good_tours, new_smith
+from tsp_core.algorithms.base import Algorithm, Context
+from tsp_core.algorithms.lk.smith import Smith
+from tsp_core.algorithms.tour_starts import first_in_sight, offer_best
+from tsp_core.compiled import Array
+from tsp_core.problems.graph import Graph
+from tsp_core.problems.tour import TourProblem
+from tsp_core.settings import Settings
+
+RouteContext = Context[TourProblem]
+
+_REGIONS_FROM = 25_000
+# The size of the regions and of their herds, pass by pass. Two members means Lin-Kernighan alone.
+_PASSES = ((25_000, 2), (8000, 28), (11_000, 32), (16_000, 48), (20_000, 64))
+_HERDS = (32, 48, 64, 96, 128, 192, 256)
+_MOST_HERD_NODES = 4_000_000
+_MOST_GUESTS = 8
+
+
+class TourAuto(Algorithm[TourProblem, Settings]):
+    label = "Automatic"
+    summary = "Lin-Kernighan and edge assembly together, on every core. The fastest to an optimum."
+    settings_type = Settings
+
+    def start(self, context: RouteContext, settings: Settings, starts: Array | None) -> None:
+        self._graph = graph = Graph(context.problem)
+        self._smith: Smith | None = None
+        self._round: Round | None = None
+        self._rounds = self._passes = self._vain = 0
+        self._regions: list[Array] = []
+        self._long: LongTour | None = None
+        first = (
+            first_in_sight(graph) if starts is None else graph.from_problem(starts[0])[np.newaxis]
+        )
+        self._guests = first[: starts is not None]
+        self._record = graph.lengths(first)[0]
+        if graph.size >= _REGIONS_FROM and context.problem.matrix is None:
+            self._long = LongTour(context.problem, graph, first[0])
+        self.scores = graph.scores(graph.lengths(first))
+        offer_best(context, graph, first)
+        if self._long is None:
+            self._begin_round(context)
+
+    def step(self, context: RouteContext, settings: Settings) -> None:
+        if self._long is not None:
+            self._improve_regions(context, self._long)
+        elif self._round is None or self._round.is_over:
+            self._begin_round(context)
+        else:
+            self._breed(context, self._round)
+
+    def _begin_round(self, context: RouteContext) -> None:
+        graph = self._graph
+        self._smith = smith = self._smith or new_smith(graph, context.team)
+        members = min(_HERDS[min(self._rounds, len(_HERDS) - 1)], self._largest_herd)
+        batches = []
+        for tours in good_tours(context, smith, members):
+            context.evaluations += len(tours)
+            batches.append(tours)
+            offer_best(context, graph, tours)
+        self._round = Round(smith, np.concatenate(batches), self._guests, patience=2)
+        self.scores = graph.scores(self._round.herd.lengths)
+
+    @property
+    def _largest_herd(self) -> int:
+        return min(_HERDS[-1], _MOST_HERD_NODES // self._graph.size)
+
+    def _breed(self, context: RouteContext, current: Round) -> None:
+        herd = current.herd
+        for tried in current.advance(context):
+            context.evaluations += tried
+            self.scores = self._graph.scores(herd.lengths)
+            if context.would_improve(self.scores):
+                offer_best(context, self._graph, herd.best_tour()[np.newaxis])
+            if not current.is_over:
+                context.poll()
+        if current.is_over:
+            self._guests = np.vstack([herd.best_tour(), self._guests])[:_MOST_GUESTS]
+            self._rounds += 1
+            self._note_attempt(herd.lengths.min(), len(herd) >= min(_HERDS[2], self._largest_herd))
+
+    def _note_attempt(self, length: int, is_serious: bool) -> None:
+        is_gain = length < self._record - (
+            abs(self._record) * 1e-5 if self._graph.size >= _REGIONS_FROM else 0
+        )
+        self._vain = 0 if is_gain else self._vain + is_serious
+        self._record = min(length, self._record)
+
+    def _improve_regions(self, context: RouteContext, long: LongTour) -> None:
+        graph = self._graph
+        size, members = _PASSES[min(self._passes, len(_PASSES) - 1)]
+        self._regions = self._regions or divide(graph.costs.points, size, context.rng)
+        try:
+            for _ in range(min(len(self._regions), 1 + graph.size // (size * members))):
+                context.evaluations += long.improve(context, self._regions[-1], members)
+                self._regions.pop()
+        finally:  # a time limit must not waste the regions that are done
+            lengths = graph.lengths(long.order[np.newaxis])
+            self.scores = graph.scores(lengths)
+            offer_best(context, graph, long.order[np.newaxis])
+        if not self._regions:
+            self._passes += 1
+            self._note_attempt(lengths[0], self._passes >= len(_PASSES))
+            if self._passes >= len(_PASSES) and self._largest_herd >= _HERDS[3]:
+                self._guests, self._long, self._rounds, self._vain = (
+                    long.order[np.newaxis],
+                    None,
+                    4,
+                    0,
+                )
+
+    def population(self) -> Array:
+        if self._round is None:
+            tours = self._guests if self._long is None else self._long.order[np.newaxis]
+        else:
+            tours = self._round.herd.tours()
+        return np.array([self._graph.to_problem(tour) for tour in tours])
+
+    def has_converged(self, stagnation: int) -> bool:
+        size = self._graph.size
+        return self._vain >= (1 if size <= 20 or size >= _REGIONS_FROM else 3)
+
+    def renew(self, context: RouteContext, settings: Settings) -> None:
+        self._vain = 0

@@ -1,0 +1,71 @@
+"""A population of tours of one graph, bred a generation at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tsp_core.algorithms.eax import breeding
+from tsp_core.algorithms.eax.population import new_population, replace_members, tours_of
+from tsp_core.algorithms.lk.smith import Tools
+from tsp_core.compiled import Array
+from tsp_core.problems.costs import Costs
+from tsp_core.problems.neighbours import Neighbours
+from tsp_core.randomness import seeds
+
+_NODES_PER_SLICE = 600_000
+
+
+class Herd:
+    def __init__(self, costs: Costs, near: Neighbours, tours: Array) -> None:
+        self.costs, self._near = costs, near
+        self.members = new_population(costs, tours)
+        self.lengths = self.members.lengths
+        self._entropy = breeding.entropy_terms(len(tours))
+        self._pairs_per_slice = min(len(tours), max(8, _NODES_PER_SLICE // costs.size))
+        self._births = breeding.new_births(self._pairs_per_slice, costs.size)
+        self._benches: dict[int, breeding.Workbench] = {}
+        self.uses_blocks = False
+        self.improved = 1.0  # the share of members that did so in the last generation
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def tours(self) -> Array:
+        return tours_of(self.members, np.arange(len(self)))
+
+    def replace(self, members: Array, tours: Array) -> None:
+        replace_members(self.costs, self.members, members, tours)
+
+    def admit(self, guests: Array) -> None:
+        """Put tours in the places of the worst members."""
+        guests = guests[: len(self) // 2]
+        self.replace(self.lengths.argsort(kind="stable")[::-1][: len(guests)].copy(), guests)
+
+    def best_tour(self) -> Array:
+        return tours_of(self.members, self.lengths.argmin(0, keepdims=True))[0]
+
+    @property
+    def is_uniform(self) -> bool:
+        return bool(self.lengths.min() == self.lengths.max())
+
+    def generation(self, tools: Tools, children: int) -> Iterator[int]:
+        """Each member meets the next in a random ring. Yields each slice's number of children."""
+        ring, before = tools.rng.permutation(len(self)), self.lengths.copy()
+        ring = np.concatenate([ring, ring[:1]])
+        for first in range(0, len(self), self._pairs_per_slice):
+            yield self._breed(tools, ring[first : first + self._pairs_per_slice + 1], children)
+        self.improved = np.count_nonzero(self.lengths < before) / len(self)
+
+    def _breed(self, tools: Tools, lineup: Array, children: int) -> int:
+        pair_seeds = seeds(tools.rng, len(lineup) - 1)
+        shared = self.costs, self._near, self.members, self._entropy, lineup, pair_seeds
+
+        def work(worker: int, counter: Array) -> None:
+            if worker not in self._benches:
+                self._benches[worker] = breeding.new_workbench(self.costs.size)
+            breeding.breed(
+                *shared, children, self.uses_blocks, self._births, self._benches[worker], counter
+            )
+
+        tools.team.share(work, len(pair_seeds))
+        return breeding.commit(self.members, lineup, self._births)

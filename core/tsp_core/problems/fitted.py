@@ -1,0 +1,144 @@
+"""Turns an evolved tree into a simplified formula, and measures that formula as it is printed."""
+
+import math
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tsp_core.compiled import Array
+from tsp_core.problems.base import VALUE
+from tsp_core.problems.fit import SCALE, SHIFT, SIZE, FitProblem
+from tsp_core.problems.formulas import evaluation, postfix
+from tsp_core.problems.formulas.operations import END, NAMES, NUMBER, OPERATIONS, VARIABLE
+from tsp_core.problems.formulas.syntax import parse_expression
+
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str  # valid here and, given the functions of numpy, in Python
+    latex: str
+    names: tuple[str, ...]
+    size: int  # of the tree that evolved
+    rmse: float  # over all rows
+    held_out_rmse: float | None
+
+    @property
+    def steps(self) -> postfix.Postfix:
+        return _steps_of(self.text)
+
+    def predict(self, inputs: Any) -> Array:
+        return _predict(self.text, self.names, np.array(inputs, float).reshape(-1, len(self.names)))
+
+    @property
+    def python(self) -> str:
+        used = sorted({step.kind for step in self.steps} & OPERATIONS.keys() - {"neg", "square"})
+        functions = [name for name in used if name.isalpha() and f"{name}(" in self.text]
+        head = f"from numpy import {', '.join(functions)}\n\n\n" if functions else ""
+        return f"{head}def predict({', '.join(self.names)}):\n    return {self.text}\n"
+
+
+def _steps_of(text: str) -> postfix.Postfix:
+    return postfix.Expander().expand_formula(text, parse_expression(text))
+
+
+def _predict(text: str, names: tuple[str, ...], inputs: Array) -> Array:
+    code, results = postfix.assemble([_steps_of(text)], names), np.empty((len(inputs), 1))
+    evaluation.evaluate(
+        code, evaluation.stack_depth(code), np.ascontiguousarray(inputs), results, 0
+    )
+    return results[:, 0]
+
+
+def _root_mean_square(errors: Array) -> float:
+    with np.errstate(all="ignore"):
+        value = float(np.sqrt(np.mean(errors**2)))
+    return value if math.isfinite(value) else math.inf
+
+
+def recommended_row(problem: FitProblem, scores: Array) -> int:
+    """The best trade of size for error, by the Bayesian information criterion."""
+    rows = len(problem.sample[1])
+    errors = np.maximum(scores[:, VALUE], max(problem.exact_error, 1e-150))
+    return int(np.argmin(2 * rows * np.log(errors) + scores[:, SIZE] * math.log(rows + 1)))
+
+
+def formula_of(problem: FitProblem, tree: Array, scores: Array) -> Formula:
+    """Of several ways to write the tree, the shortest that fits as well."""
+    import sympy
+
+    def errors_of(expression: Any) -> Array:
+        try:
+            return _predict(_text(expression), problem.names, problem.inputs) - problem.target
+        except (ValueError, KeyError):  # such as an imaginary part that cancels
+            return np.full(len(problem.target), np.inf)
+
+    with sympy.evaluate(False):
+        chosen = _expression(problem, tree, scores)
+    allowed = _root_mean_square(errors_of(chosen)) * 1.001 + problem.exact_error
+    tidy = _expression(problem, tree, scores)
+    forms = [tidy, sympy.expand_mul(tidy, deep=False)]
+    forms += [sympy.expand(tidy, power_exp=False, log=False)] if tidy.is_polynomial() else []
+    for form in forms:
+        for digits in (3, 5, 8, 12, 17):
+            rounded = _rounded(form, digits, problem.exact_error)
+            if _root_mean_square(errors_of(rounded)) <= allowed:
+                chosen = min(rounded, chosen, key=lambda each: len(_text(each)))
+                break
+    errors = errors_of(chosen)
+    held_out = _root_mean_square(errors[problem.held_out]) if problem.held_out.any() else None
+    return Formula(
+        _text(chosen),
+        sympy.latex(chosen),
+        problem.names,
+        int(scores[SIZE]),
+        _root_mean_square(errors),
+        held_out,
+    )
+
+
+def _text(expression: Any) -> str:
+    import sympy
+
+    return sympy.sstr(expression, full_prec=False).replace("Abs(", "abs(")
+
+
+def _expression(problem: FitProblem, tree: Array, scores: Array) -> Any:
+    import sympy
+
+    if scores[SCALE] == 0:
+        return sympy.Float(float(scores[SHIFT]), 17)
+    special = _ARITHMETIC | {"square": lambda a: a**2, "abs": sympy.Abs}
+    stack: list[Any] = []
+    for kind, number in tree.reshape(-1, 2).tolist():
+        if kind == END:
+            break
+        if kind == NUMBER:
+            stack.append(sympy.Float(number, 17))
+        elif kind == VARIABLE:
+            stack.append(sympy.Symbol(problem.names[int(number)]))
+        else:
+            name = NAMES[int(kind)]
+            arguments = stack[-OPERATIONS[name].arity :]
+            stack[-len(arguments) :] = [(special.get(name) or getattr(sympy, name))(*arguments)]
+    return sympy.Float(float(scores[SCALE]), 17) * stack[0] + sympy.Float(float(scores[SHIFT]), 17)
+
+
+def _rounded(expression: Any, digits: int, negligible: float) -> Any:
+    import sympy
+
+    def short(value: float) -> Any:
+        value = 0.0 if abs(value) < negligible and digits < 17 else float(f"{value:.{digits}g}")
+        return (
+            sympy.Integer(int(value))
+            if value.is_integer() and abs(value) < 1e9
+            else sympy.Float(repr(value), max(digits, 15))
+        )
+
+    expression = expression.xreplace({sympy.E: sympy.Float(math.e)})
+    return expression.xreplace(
+        {number: short(float(number)) for number in expression.atoms(sympy.Float)}
+    )

@@ -1,0 +1,32 @@
+"""The operations that formulas are made of."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Operation(NamedTuple):
+    code: int
+    arity: int
+    function: Callable[..., Any]  # the reference for the compiled evaluator
+
+
+END, NUMBER, VARIABLE, STORE = range(4)
+_BINARY = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
+_BINARY |= {"min": np.minimum, "max": np.maximum, "mod": np.mod, "atan2": np.arctan2}
+_UNARY: dict[str, Callable[..., Any]] = {"neg": np.negative, "round": np.rint} | {
+    name: getattr(np, name)
+    for name in "square sqrt abs sin cos exp log tan asin acos atan sinh cosh tanh".split()  # noqa: SIM905
+    + "log10 log2 cbrt floor ceil sign".split()  # noqa: SIM905
+}
+# Projects store names, never these codes.
+OPERATIONS = {
+    name: Operation(code, 2 if name in _BINARY else 1, function)
+    for code, (name, function) in enumerate((_BINARY | _UNARY).items(), STORE + 1)
+}
+NAMES = {operation.code: name for name, operation in OPERATIONS.items()}
+ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, MIN, MAX, MOD, ATAN2, NEGATE, ROUND = range(4, 15)
+SQUARE, SQRT, ABS, SIN, COS, EXP, LOG, TAN, ASIN, ACOS, ATAN, SINH, COSH, TANH = range(15, 29)
+LOG10, LOG2, CBRT, FLOOR, CEIL, SIGN = range(29, 35)
+ARITY = np.array([0, 0, 0, 1, *(operation.arity for operation in OPERATIONS.values())])

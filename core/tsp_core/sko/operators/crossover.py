@@ -1,0 +1,65 @@
+"""Recombines the members in pairs."""
+
+from typing import Any
+
+import numpy as np
+
+from tsp_core.compiled import Array
+from tsp_core.operators import bits, permutations
+
+
+def _exchange(ga: Any, first: Array, second: Array, cuts: int, rate: float = 1.0) -> Array:
+    """The rows `first` and `second` swap the genes after one cut or between two."""
+    genes = np.array(ga.Chrom)
+    slots = np.arange(genes.shape[1])
+    after_cuts = slots >= ga.rng.integers(max(len(slots), 1), size=(cuts, len(first), 1))
+    mask = np.logical_xor.reduce(after_cuts) & (ga.rng.random((len(first), 1)) < rate)
+    genes[first], genes[second] = (
+        np.where(mask, genes[second], genes[first]),
+        np.where(mask, genes[first], genes[second]),
+    )
+    ga.Chrom = genes
+    return genes
+
+
+def _neighbours(ga: Any) -> tuple[Array, Array]:
+    first = np.arange(0, len(ga.Chrom) - 1, 2)
+    return first, first + 1
+
+
+def crossover_1point(self: Any) -> Array:
+    return _exchange(self, *_neighbours(self), cuts=1)
+
+
+def crossover_2point(self: Any) -> Array:
+    return _exchange(self, *_neighbours(self), cuts=2)
+
+
+def crossover_2point_prob(self: Any, crossover_prob: float) -> Array:
+    return _exchange(self, *_neighbours(self), cuts=2, rate=crossover_prob)
+
+
+def crossover_2point_bit(self: Any) -> None:
+    """Pairs the two halves of the population."""
+    genes = self.packed() if hasattr(self, "packed") else None
+    pairs = np.arange(len(self.Chrom if genes is None else genes) // 2 * 2).reshape(2, -1)
+    if genes is None:
+        _exchange(self, pairs[0], pairs[1], cuts=2)
+        return
+    rows = pairs.T.ravel()
+    couples = genes.take(rows, 0)
+    self.coding.cross(bits.TWO_POINT, couples, 1.0, self.stream)
+    genes[rows] = couples
+
+
+def crossover_pmx(self: Any) -> Array:
+    tours = np.ascontiguousarray(self.Chrom, np.int32)
+    self.Chrom = permutations.cross("pmx", checked_tours(tours), 1.0, self.stream).astype(int)
+    return self.Chrom
+
+
+def checked_tours(tours: Array) -> Array:
+    """Compiled operators trust their input, and a script may have put anything into Chrom."""
+    if not (np.sort(tours, axis=1) == np.arange(tours.shape[1])).all():
+        raise ValueError("Each row of Chrom must hold every number below its length once.")
+    return tours

@@ -1,0 +1,16 @@
+"""From Y to FitV, where higher is better."""
+
+from typing import Any
+
+from tsp_core.compiled import Array
+from tsp_core.operators.selection import wheel_shares
+
+
+def ranking(self: Any) -> Array:
+    self.FitV = -self.keys()
+    return self.FitV
+
+
+def ranking_linear(self: Any) -> Array:
+    self.FitV = wheel_shares("rank", self.keys()) - 1
+    return self.FitV

@@ -1,0 +1,80 @@
+import math
+
+import numpy as np
+import pytest
+
+import tsp_core
+from tests import support
+from tests.core.algorithms.test_routes import random_case
+from tsp_core.algorithms.auto import search
+from tsp_core.algorithms.bound.ascent import alpha_nearest, lower_bounds
+from tsp_core.api.routes import load_route
+from tsp_core.problems.generators import clustered_cities
+from tsp_core.problems.graph import Graph
+from tsp_core.problems.neighbours import nearest_neighbours
+
+
+def test_neighbours_equal_those_of_a_full_sort():
+    costs = Graph(load_route(clustered_cities(700, np.random.default_rng(0))).problem).costs
+    offsets = costs.points[None, :, :2] - costs.points[:, None, :2]
+    gaps = np.linalg.norm(offsets, axis=2) + np.diag(np.full(700, np.inf))
+    assert np.array_equal(nearest_neighbours(costs, 8).nodes, gaps.argsort(axis=1)[:, :8])
+    rightwards = np.where(offsets[..., 0] > np.abs(offsets[..., 1]), gaps, np.inf)
+    for listed, row in zip(
+        nearest_neighbours(costs, 8, around=True).nodes, rightwards, strict=True
+    ):
+        assert row.argmin() in listed or row.min() == np.inf
+
+
+@pytest.mark.parametrize(
+    "demands", [{}, {"start": 3, "end": 9, "locked": [(5, 700)], "forbidden": [(1, 2)]}]
+)
+def test_regions_improve_a_long_tour_and_keep_its_demands(monkeypatch, demands):
+    points = support.random_points(1500)
+    whole = tsp_core.solve(points, seed=1, generations=80, **demands)
+    monkeypatch.setattr(search, "_REGIONS_FROM", 1000)
+    monkeypatch.setattr(search, "_PASSES", ((700, 2), (300, 16), (500, 16), (500, 16)) * 9)
+    tours = [tsp_core.solve(points, seed=1, generations=16, threads=n, **demands) for n in (1, 2)]
+    assert tours[0].order == tours[1].order and sorted(tours[0].order) == list(range(1500))
+    assert tours[0].length < 1.02 * whole.length
+
+
+def test_the_bound_never_exceeds_brute_force_and_often_proves_it():
+    proofs = 0
+    for seed in range(90):
+        source, table, demands = random_case(seed)
+        best = support.brute_force(table, **demands)
+        if best < math.inf:
+            bound = max(lower_bounds(load_route(source, **demands).problem))
+            assert bound <= best * (1 + 1e-12)
+            proofs += bound >= best * (1 - 1e-9)
+    assert proofs > 30
+
+
+def test_the_bound_holds_for_edges_beyond_the_neighbour_lists():
+    rng = np.random.default_rng(3)
+    tour = tsp_core.solve(
+        np.repeat(rng.random((6, 2)) * 1e4, 25, axis=0) + rng.random((150, 2)), seed=1, bound=True
+    )
+    assert 0.9 * tour.length < tour.lower_bound <= tour.length
+    assert max(lower_bounds(tour.problem)) <= tour.length
+
+
+@support.needs_data
+def test_the_bound_never_exceeds_a_published_optimum():
+    for name, optimum in support.optima().items():
+        problem = load_route(support.tsplib_file(name)).problem if name != "linhp318" else None
+        if problem is not None and len(problem) <= 450:
+            bound = next(lower_bounds(problem))
+            assert bound <= optimum, name
+
+
+@support.needs_data
+def test_five_alpha_candidates_hold_nearly_every_optimal_edge():
+    problem = load_route(support.tsplib_file("pr1002")).problem
+    graph = Graph(problem)
+    tour = graph.from_problem(
+        tsp_core.api.routes.initial_tours(problem, support.TSPLIB / "pr1002.opt.tour")[0]
+    )
+    listed = alpha_nearest(graph.costs, 5, lambda: None).nodes
+    assert (listed[tour] == np.roll(tour, 1)[:, None]).any(axis=1).mean() > 0.985

@@ -1,0 +1,70 @@
+"""`tsp-studio fit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tsp_studio.commands import options as shared
+from tsp_studio.wording import errors_phrase
+
+
+def fit(
+    table: Annotated[Path, Argument(help="A CSV, text or spreadsheet file.")],
+    predict: Annotated[
+        str | None, Option("--predict", metavar="COLUMN", help="The default is the last column.")
+    ] = None,
+    inputs: Annotated[
+        str | None, Option("--inputs", metavar="A,B", help="The default is all other numbers.")
+    ] = None,
+    functions: Annotated[
+        str, Option("--functions", help="Also square, abs and tanh can be allowed.")
+    ] = "+,-,*,/,sin,cos,exp,log,sqrt",
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="OUT", help="Export: .txt, .py or .tex.")
+    ] = None,
+    as_json: shared.Json = False,
+    algorithm: shared.Algorithm = "auto",
+    assignments: shared.Set = None,
+    seed: shared.Seed = None,
+    threads: shared.Threads = None,
+    time: shared.Time = None,
+    generations: shared.Generations = None,
+    evaluations: shared.Evaluations = None,
+    target: shared.Target = None,
+    stagnation: shared.Stagnation = None,
+    encoding: shared.Encoding = None,
+    decimal: shared.Decimal = None,
+    sheet: shared.Sheet = None,
+) -> None:
+    """Evolve a formula that predicts one column of a table from the others."""
+    from tsp_core.api.fitting import Fit, formula_suffix, load_fit
+    from tsp_core.formats.files import check_target
+    from tsp_core.run import Run
+    from tsp_core.stopping import Limits
+    from tsp_studio.commands import console
+
+    problem, notes = load_fit(
+        table,
+        predict,
+        inputs=None if inputs is None else shared.items_of(inputs),
+        functions=shared.items_of(functions),
+        encoding=encoding,
+        decimal=decimal,
+        sheet=sheet,
+    )
+    console.warn(notes)
+    if output is not None:
+        formula_suffix(output)
+        check_target(output, source=table)
+    limits = Limits(generations, time, evaluations, target, stagnation)
+    run = Run(problem, algorithm, shared.settings_of(assignments), limits, seed, threads)
+    with console.finishing(run) as snapshot:
+        result = Fit.of(snapshot, notes)
+    lines = [
+        f"{problem.target_name} = {result.formula}",
+        errors_phrase(result.rmse, result.held_out_rmse),
+    ]
+    console.report(result, as_json, lines)
+    if output is not None:
+        result.save(output)

@@ -1,0 +1,247 @@
+"""The Formula fit workspace."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from tsp_core.algorithms.base import Best
+from tsp_core.api.fitting import formula_text
+from tsp_core.compiled import Array
+from tsp_core.formats.data_table import fit_problem
+from tsp_core.formats.grid import Grid
+from tsp_core.formats.table import table_of
+from tsp_core.problems.base import VALUE
+from tsp_core.problems.fit import SIZE, FitProblem, variable_names_for
+from tsp_core.problems.fitted import Formula, formula_of, recommended_row
+from tsp_core.problems.function import FunctionProblem, Objective
+from tsp_core.problems.gallery import FIT_EXAMPLES
+from tsp_core.problems.variables import Variable
+from tsp_core.run import Snapshot
+from tsp_studio.chores import Chore
+from tsp_studio.panels.data import DataPanel
+from tsp_studio.services import Services
+from tsp_studio.views.fit_picture import DataPlot, TreePlot, prediction_line
+from tsp_studio.views.front import FrontPlot
+from tsp_studio.views.invitation import Invitation
+from tsp_studio.widgets import action, button, column, holder, label, row
+from tsp_studio.wording import amount, counted
+from tsp_studio.workspaces.search import SearchWorkspace
+
+_HEADING = "Error (RMSE)"
+_FORMATS = {".txt": "text", ".py": "Python", ".tex": "LaTeX"}
+
+
+class FitWorkspace(SearchWorkspace[FitProblem]):
+    title = "Formula fit"
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services, FitProblem())
+        self.formula: Formula | None = None
+        self._picked_size: float | None = None
+        self._wanted: tuple[Array, Array] | None = None  # the tree to show, and its scores
+        self._writing: Chore | None = None
+        examples = QMenu("&Examples", self)
+        openers = {name: functools.partial(self.open_example, name) for name in FIT_EXAMPLES}
+        examples.addActions([action(self, name, opener) for name, opener in openers.items()])
+        self.panel = DataPanel(self.open_requested.emit, examples)
+        self.panel.predict.chosen.connect(self._predict_column)
+        self.panel.functions_chosen.connect(self._allow)
+        self.data, self.tree, self.trade_off = (
+            DataPlot(),
+            TreePlot(),
+            FrontPlot("Size against error"),
+        )
+        self.data.add_requested.connect(self.add_point)
+        self.data.remove_requested.connect(self._remove_point)
+        self.trade_off.is_joined = True
+        self.trade_off.name_axes("size: click to choose", "error")
+        self.trade_off.getAxis("left").logMode = True
+        self.trade_off.picked.connect(self._pick)
+        self.text = label(role="heading", wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
+        self.text.setIndent(12)
+        self._side = holder(column(self.tree, self.trade_off, spacing=1))
+        plots = row(self.data, self._side, spacing=1)
+        plots.setStretch(0, 5)
+        plots.setStretch(1, 4)
+        self.picture = holder(column(self.text, plots, spacing=0))
+        self.invitation = Invitation(
+            self.data,
+            "Click to place points, then press Run",
+            "A formula evolves to pass through them. You can also open a table, or try an example:",
+            *(button(name, opener) for name, opener in openers.items()),
+        )
+        for suffix, name in _FORMATS.items():
+            self.export_menu.addAction(
+                action(
+                    self,
+                    f"Formula as {name} ({suffix})…",
+                    functools.partial(self._export_formula, suffix),
+                )
+            )
+        self.export_menu.addActions(
+            [
+                action(
+                    self,
+                    "Copy the formula",
+                    lambda: QGuiApplication.clipboard().setText(
+                        self.formula.text if self.formula else ""
+                    ),
+                ),
+                action(self, "Send to the function workbench", self.send_to_workbench),
+                action(
+                    self, "Picture (.png)…", lambda: self.export_picture(self.name, self.picture)
+                ),
+            ]
+        )
+        self.menu_entries["File"].append(examples)
+        self.menu_entries["View"].append(action(self, "&Fit", self.data.fit, "Ctrl+0"))
+        self.build(self.panel, self.picture)
+        self.progress.log_action.setChecked(True)
+
+    @property
+    def can_run(self) -> bool:
+        return len(self.problem.target) > 1
+
+    def blank_problem(self) -> FitProblem:
+        return FitProblem()
+
+    def describe_problem(self) -> str:
+        return counted(len(self.problem.target), "row")
+
+    def figure(self, best: Best) -> str:
+        return amount(max(best.value, self.problem.exact_error), digits=3)
+
+    def open_example(self, name: str) -> None:
+        self.replace_problem(FIT_EXAMPLES[name](), f"Open {name}")
+
+    def read_table(self, grid: Grid, title: str) -> tuple[FitProblem, list[str]]:
+        """Called away from the window's thread."""
+        problem, notes = fit_problem(table_of(grid), functions=self.problem.functions)
+        return replace(problem, title=title), notes
+
+    def add_point(self, x: float, y: float) -> None:
+        problem = self.problem
+        self.edit(
+            replace(
+                problem,
+                inputs=np.vstack([problem.inputs, [x]]),
+                target=np.append(problem.target, y),
+            ),
+            "Add point",
+        )
+
+    def _remove_point(self, index: int) -> None:
+        inputs, target = (
+            np.delete(part, index, axis=0) for part in (self.problem.inputs, self.problem.target)
+        )
+        self.edit(replace(self.problem, inputs=inputs, target=target), "Remove point")
+
+    def _allow(self, functions: tuple[str, ...]) -> None:
+        self.edit(replace(self.problem, functions=functions), "Change functions")
+
+    def _predict_column(self, index: int) -> None:
+        problem = self.problem
+        if index < len(problem.names):
+            table, titles = (
+                np.column_stack([problem.inputs, problem.target]),
+                [*problem.names, problem.target_name],
+            )
+            name = titles.pop(index)
+            changed = replace(
+                problem,
+                inputs=np.delete(table, index, 1),
+                target=table[:, index].copy(),
+                names=tuple(variable_names_for(titles)),
+                target_name=name,
+            )
+            self.edit(changed, f"Predict {name}")
+
+    def show_problem(self, is_new: bool) -> None:
+        self.panel.show_problem(self.problem)
+        self.data.show_problem(self.problem, refit=is_new)
+        self.invitation.set_visible(self.problem.is_blank)
+        self._side.setVisible(not self.problem.is_blank)
+        self._picked_size = self._wanted = None
+
+    def show_run(self, snapshot: Snapshot[FitProblem] | None) -> None:
+        problem = self.problem
+        if (
+            snapshot is None
+            or snapshot.best is None
+            or snapshot.best.violation
+            or not snapshot.problem.is_same_task(problem)
+        ):
+            self._wanted = None
+            self.trade_off.show_front(np.empty((0, 2)), None)
+            self._show_formula(None, np.empty((0, 2)))
+            return
+        trees, scores = snapshot.results()
+        chosen = recommended_row(problem, scores)
+        if self._picked_size is not None:
+            chosen = int(np.abs(scores[:, SIZE] - self._picked_size).argmin())
+        errors = np.log10(np.maximum(scores[:, VALUE], problem.exact_error))
+        self.trade_off.show_front(np.column_stack([scores[:, SIZE], errors]), chosen)
+        if self._wanted is None or not np.array_equal(self._wanted[0], trees[chosen]):
+            self._wanted = trees[chosen], scores[chosen]
+            self._write_formula()
+
+    def _pick(self, index: int) -> None:
+        self._picked_size = self.trade_off.points[index, 0]
+        self.show_run(self.snapshot)
+
+    def _write_formula(self) -> None:
+        """Simplifying takes a moment, so it happens in the background, for the latest tree only."""
+        problem, wanted = self.problem, self._wanted
+        if self._writing is not None or wanted is None:
+            return
+
+        def job() -> tuple[Formula, Array]:
+            formula = formula_of(problem, *wanted)
+            return formula, prediction_line(problem, formula)
+
+        def finish(result: tuple[Formula, Array] | BaseException) -> None:
+            self._writing = None
+            if isinstance(result, BaseException):
+                self.fail(result)
+            elif self._wanted is not None and problem is self.problem:
+                self._show_formula(*result)
+            if self._wanted is not wanted:
+                self._write_formula()
+
+        self._writing = self.services.chores.start("", job, finish, finish)
+
+    def _show_formula(self, formula: Formula | None, prediction: Array) -> None:
+        self.formula = formula
+        self.data.show_prediction(prediction)
+        self.tree.show_steps(formula.steps if formula else [])
+        self.text.setText(f"{self.problem.target_name} = {formula.text}" if formula else "")
+        if formula is None:
+            self.result.show_result(_HEADING)
+            return
+        held_out = formula.held_out_rmse
+        details = (
+            "Too few rows to hold some out"
+            if held_out is None
+            else f"{amount(held_out, digits=4)} on the held-out rows"
+        )
+        self.result.show_result(_HEADING, amount(formula.rmse, digits=4), details)
+
+    def _export_formula(self, suffix: str) -> None:
+        if (formula := self.formula) is not None:
+            self.export(f"{self.name} formula", suffix, lambda: formula_text(formula, suffix))
+
+    def send_to_workbench(self) -> None:
+        if self.formula is not None:
+            inputs = self.problem.inputs
+            variables = tuple(
+                map(Variable, self.problem.names, inputs.min(axis=0), inputs.max(axis=0))
+            )
+            self.problem_sent.emit(
+                FunctionProblem(variables, (Objective(self.formula.text),), title=self.name)
+            )
