@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from tsp_core import InputError, __version__
+from tsp_studio.commands.compare import compare
 from tsp_studio.commands.fit import fit
 from tsp_studio.commands.optimize import optimize
 from tsp_studio.commands.solve import solve
@@ -31,7 +32,7 @@ def window(
     raise typer.Exit(launch(file, run))
 
 
-COMMANDS = {command.__name__: command for command in (window, solve, optimize, fit)}
+COMMANDS = {command.__name__: command for command in (window, solve, optimize, fit, compare)}
 for command in COMMANDS.values():
     # A formula may begin with a minus sign.
     app.command(context_settings={"ignore_unknown_options": command is optimize})(command)

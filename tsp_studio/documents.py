@@ -101,6 +101,7 @@ class Documents(QObject):
         content: Any,
         preview: bool,
         opened: Callable[[], None] | None,
+        is_plain: bool = True,
     ) -> None:
         """`opened` is None for pasted text, which no file holds."""
         window = self._window
@@ -118,6 +119,7 @@ class Documents(QObject):
                 window.routes.take_pasted(titled(content, path.stem))
             elif self.may_discard(window.routes):
                 window.routes.open_reading(titled(content, path.stem))
+                window.routes.source = path.absolute() if is_plain else None
                 opened()
         elif content.reading and not (preview or content.question):
             self._take(path, data, content.reading, False, opened)
@@ -126,7 +128,14 @@ class Documents(QObject):
                 window, self._services.chores, path.name, data, content
             )
             dialog.accepted.connect(
-                lambda: self._take(path, data, dialog.attempt.reading, False, opened)
+                lambda: self._take(
+                    path,
+                    data,
+                    dialog.attempt.reading,
+                    False,
+                    opened,
+                    dialog.attempt is content and not content.question,
+                )
             )
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()

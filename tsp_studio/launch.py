@@ -5,16 +5,15 @@ import os
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 from tsp_core.errors import InputError
 
 
-def launch(file: Path | None, run: bool) -> int:
+def new_application() -> Any:
     has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
     if sys.platform == "linux" and not has_display:
-        raise InputError(
-            "There is no display for the window. Without one, use: tsp-studio solve FILE"
-        )
+        raise InputError("There is no display for the window. Try: tsp-studio solve FILE")
     try:
         from PySide6.QtGui import QIcon
         from PySide6.QtWidgets import QApplication
@@ -22,14 +21,20 @@ def launch(file: Path | None, run: bool) -> int:
         raise InputError(f"Qt cannot start ({error}). The README lists what it needs.") from error
     from tsp_studio import resources
     from tsp_studio.theme import theme
-    from tsp_studio.window import MainWindow
 
     app = QApplication(["tsp-studio"])
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(resources.FOLDER / "icon.svg")))
     app.styleHints().colorSchemeChanged.connect(theme.follow_system)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # autosave keeps the work
     sys.setswitchinterval(0.0005)  # the window and the search wait less for each other's turn
+    return app
+
+
+def launch(file: Path | None, run: bool) -> int:
+    app = new_application()
+    from tsp_studio.window import MainWindow
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # autosave keeps the work
     window = MainWindow()
     window.show()
     gc.freeze()  # or each full collection would walk Qt and numba, and stall the window

@@ -8,6 +8,7 @@ from PySide6.QtGui import QActionGroup, QKeySequence, QUndoGroup
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
 from tsp_studio.dialogs.help import show_about, show_guide
+from tsp_studio.lessons import all_lessons
 from tsp_studio.panels.speed import SpeedControl
 from tsp_studio.theme import set_icon, theme
 from tsp_studio.widgets import Segments, action, menu_text
@@ -66,6 +67,15 @@ class Menus(QObject):
         ]
         self._themes = self._theme_menu()
         self._help_entries: list[MenuEntry] = [
+            *(
+                action(
+                    self,
+                    f"Lesson &{number}: {lesson.title}",
+                    functools.partial(window.open_lesson, lesson),
+                )
+                for number, lesson in enumerate(all_lessons(), 1)
+            ),
+            None,
             action(self, "&Mouse and keys", lambda: show_guide(window), Key.HelpContents),
             action(self, "&About TSP Studio", lambda: show_about(window)),
         ]

@@ -1,11 +1,13 @@
 """Run, Pause, Step and Reset for one run, as the window's thread sees it."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from tsp_core.run import Run
+from tsp_core.timeline import Timeline
 from tsp_studio.compiler import Compiler
 from tsp_studio.worker import FRAMES_PER_SECOND, Command, Worker
 
@@ -23,7 +25,7 @@ class Player(QObject):
         self._worker: Worker | None = None
         self._job = ("", "")
         self._retired: list[Worker] = []
-        self._wants_population = False
+        self.wants_population = False
         self.is_playing = self.is_waiting = False
         self.pace = math.inf
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
@@ -42,7 +44,8 @@ class Player(QObject):
         self.unload()
         self._worker = Worker(run, self)
         self._worker.failed.connect(self._fail)
-        self._worker.wants_population = self._wants_population
+        self._worker.answered.connect(self._tell)
+        self._worker.wants_population = self.wants_population
         self._worker.set_pace(self.pace)
         self._job, self.is_waiting = (run.context.problem.kind, run.algorithm), True
         self._compiler.prepare(self._job, urgent=True)
@@ -84,13 +87,26 @@ class Player(QObject):
         if self._worker is not None:
             self._wake().post(command, urgent)
 
+    def ask(self, question: Callable[[Timeline], Any], tell: Callable[[Any], object]) -> None:
+        """Have the worker look something up between generations."""
+        if (worker := self._worker) is not None:
+            self.post(lambda _: worker.answered.emit(tell, question(worker.timeline)), urgent=True)
+
+    def rewind(self, generation: int) -> None:
+        if (worker := self._worker) is not None:
+            self.post(lambda _: worker.rewind(generation), urgent=True)
+
+    def _tell(self, tell: Callable[[Any], object], answer: Any) -> None:
+        if self.sender() is self._worker:
+            tell(answer)
+
     def set_pace(self, generations_per_second: float) -> None:
         self.pace = generations_per_second
         if self._worker is not None:
             self._worker.set_pace(self.pace)
 
     def want_population(self, wanted: bool) -> None:
-        self._wants_population = wanted
+        self.wants_population = wanted
         if self._worker is not None:
             self._worker.wants_population = wanted
             self.post(lambda run: None)  # for a new snapshot

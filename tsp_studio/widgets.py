@@ -224,8 +224,9 @@ class Segments(QWidget):
 class Banner(QFrame):
     """A message above the canvas, with buttons for what can be done about it."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_lasting: bool = False) -> None:
         super().__init__()
+        self._after_offer = self.show if is_lasting else self.hide
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.offers: dict[str, QPushButton] = {}
@@ -241,7 +242,7 @@ class Banner(QFrame):
         for old in self.offers.values():
             old.hide()
             old.deleteLater()
-        self.offers = {name: button(name, self.hide) for name in offers or {}}
+        self.offers = {name: button(name, self._after_offer) for name in offers or {}}
         for name, remedy in (offers or {}).items():
             self.offers[name].clicked.connect(lambda _=False, remedy=remedy: remedy())
             self._row.insertWidget(self._row.count() - 1, self.offers[name])

@@ -1,5 +1,6 @@
 """The main window: menus and a status line around the workspaces."""
 
+import functools
 import pkgutil
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,11 @@ from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget
 
 from tsp_core.formats.files import read_bytes
 from tsp_core.formats.project import Project, parse_project
-from tsp_core.presets import PRESETS
+from tsp_core.presets import PRESETS, Recipe
 from tsp_core.problems.base import Problem
 from tsp_studio.autosave import Autosave
 from tsp_studio.documents import Documents
+from tsp_studio.lessons import Lesson
 from tsp_studio.menus import Menus
 from tsp_studio.services import Services
 from tsp_studio.theme import theme
@@ -23,7 +25,7 @@ from tsp_studio.workspaces.route import RouteWorkspace
 from tsp_studio.workspaces.search import SearchWorkspace
 
 # Title: the kinds of problem, the class, and a tooltip. Each is built when first shown.
-_SPACES = {
+_SPACES: dict[str, tuple[list[str], str, str]] = {
     "Route": (["route"], "route:RouteWorkspace", "Find the shortest way through a set of stops."),
     "Function": (
         ["function", "front"],
@@ -31,6 +33,7 @@ _SPACES = {
         "Find the best point of a formula.",
     ),
     "Formula fit": (["fit"], "fit:FitWorkspace", "Evolve a formula that fits your data."),
+    "Compare": ([], "compare:CompareWorkspace", "Race methods, or test them over many seeds."),
 }
 
 
@@ -99,10 +102,36 @@ class MainWindow(QMainWindow):
         self.menus.show_space(self.space)
         self._show_state()
 
-    def _take_problem(self, problem: Problem) -> None:
+    def _take_problem(self, problem: Problem, recipe: Recipe | None) -> None:
         space = self.space_for(problem.kind)
         self.switch_to(space.title)
-        space.replace_problem(problem, f"Open {problem.title}")
+        if space.problem is not problem:
+            space.replace_problem(problem, f"Open {problem.title}")
+        if recipe is not None:
+            space.reset()
+            space.use_recipe(recipe, None)
+            space.play()
+
+    def open_lesson(self, lesson: Lesson) -> None:
+        problem = lesson.problem()
+        space = self.space_for(problem.kind)
+        self.switch_to(space.title)
+        if not self.documents.may_discard(space):
+            return
+
+        def use(name: str, plays: bool = True) -> None:
+            space.reset()
+            space.use_recipe(lesson.recipes[name], None)
+            space.choose_pace(lesson.pace)
+            (space.play if plays else space.step)()
+
+        space.open_problem(problem)
+        space.inspector.action.setChecked(lesson.opens_inside)
+        offers = {
+            name: functools.partial(use, name, len(lesson.recipes) > 1) for name in lesson.recipes
+        }
+        space.lesson_banner.tell(f"{lesson.title}. {lesson.text}", offers)
+        use(next(iter(lesson.recipes)), plays=False)
 
     def choose_theme(self, choice: str) -> None:
         theme.apply(choice)

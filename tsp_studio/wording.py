@@ -44,3 +44,10 @@ def bound_phrase(length: float, bound: float | None) -> str:
     decimals = 0 if gap >= 10 else 1 if gap >= 0.3 else 2
     rounded_up = math.ceil(gap * 10**decimals) / 10**decimals
     return f"at most {rounded_up:,.{decimals}f}% longer than the shortest possible"
+
+
+def progress_phrase(done: int, total: int, seconds_left: float | None) -> str:
+    if seconds_left is None or done == total:
+        return f"{done:,} of {total:,} runs"
+    left = f"{seconds_left:.0f} s" if seconds_left < 120 else f"{seconds_left / 60:,.0f} min"
+    return f"{done:,} of {total:,} runs · about {left} left"

@@ -15,6 +15,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from tsp_core.run import Run, Snapshot
 from tsp_core.stopping import Reason, Stop
+from tsp_core.timeline import Timeline
 
 Command = Callable[[Run[Any]], object]
 
@@ -25,10 +26,11 @@ _EDIT_GRACE = 0.3  # a longer one is cut short for an edit of the problem
 
 class Worker(QThread):
     failed = Signal(object)
+    answered = Signal(object, object)  # whom to tell, and what
 
     def __init__(self, run: Run[Any], parent: QObject) -> None:
         super().__init__(parent)
-        self._run = run
+        self.timeline = Timeline(run)
         self._wake = threading.Condition()
         self._commands: deque[Command] = deque()
         self._latest: Snapshot[Any] | None = None
@@ -40,6 +42,10 @@ class Worker(QThread):
         self._busy = False
         self._is_ahead = False  # of the last snapshot
         self.wants_population = False
+
+    @property
+    def _run(self) -> Run[Any]:
+        return self.timeline.run
 
     # What follows is called from the window's thread.
 
@@ -84,6 +90,7 @@ class Worker(QThread):
 
     def run(self) -> None:
         self._run.on_poll, self._thread = self._poll, threading.get_ident()
+        self.timeline.on_poll = self._end_if_closing
         try:
             while self._wait_for_work():
                 self._work()
@@ -121,10 +128,12 @@ class Worker(QThread):
         if self._commands:
             self._urgent_since = math.inf
             while self._commands:
-                self._commands.popleft()(run)
+                self._commands.popleft()(self._run)
+            run = self._run
         elif run.stopped is None:
             self._last_began = time.monotonic()
             run.advance()
+            self.timeline.note()
             if run.stopped == Reason.INTERRUPTED:
                 run.stopped = None
             elif self._steps:
@@ -137,6 +146,15 @@ class Worker(QThread):
             if run.stopped and not self._commands:
                 self._playing, self._steps = False, 0
         self._publish()
+
+    def rewind(self, generation: int) -> None:
+        self._run.close()
+        self.timeline.rewind(self.timeline.at(generation))
+        self._run.on_poll = self._poll
+
+    def _end_if_closing(self) -> None:
+        if self._closing:
+            raise Stop(Reason.INTERRUPTED)
 
     def _publish(self) -> None:
         self._is_ahead = False

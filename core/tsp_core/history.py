@@ -30,6 +30,11 @@ class History:
         view.flags.writeable = False
         return view
 
+    def until(self, generation: int) -> "History":
+        earlier, rows = History(self._max_rows), self.rows[self.rows[:, GENERATION] <= generation]
+        earlier._rows, earlier._count = np.vstack([rows, np.empty((1, len(COLUMNS)))]), len(rows)
+        return earlier
+
     def _make_room(self) -> None:
         kept = self._rows
         if self._count >= self._max_rows:

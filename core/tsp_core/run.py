@@ -1,6 +1,7 @@
 """The one loop that the window, the command line and the Python API all drive."""
 
 import contextlib
+import copy
 import math
 import secrets
 import time
@@ -17,12 +18,13 @@ from tsp_core.errors import InputError
 from tsp_core.history import History
 from tsp_core.settings import Settings
 from tsp_core.stopping import Limits, Reason, Stop
-from tsp_core.threads import MAX_THREADS, available_cores
+from tsp_core.threads import MAX_THREADS, Team, available_cores
 
 MAX_SEED = 2**63 - 1
 # A target may be out of reach, so with no other limit the search gives up after this many fresh
 # attempts in a row that found nothing better.
 _RENEWALS_FOR_A_TARGET = 4
+_NOT_STATE = {"context", "history", "changes", "on_poll", "poll", "team", "limits", "witnessed"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,15 @@ class Change(Generic[P]):
     description: str
     settings: Settings | None = None
     problem: P | None = None
+
+
+@dataclass(frozen=True)
+class Origin(Generic[P]):
+    """What a run began with. With its seed and its changes, this repeats it."""
+
+    problem: P
+    settings: Settings
+    starts: Array | None
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,8 @@ class Snapshot(Generic[P]):
     changes: tuple[Change[P], ...] = ()
     population: Array | None = None
     population_scores: Array | None = None
+    bits: Array | None = None  # of the population, if it has any
+    origin: Origin[P] | None = None  # None if a replay would differ
     front: Front | None = None
     undefined: int = 0  # evaluations that gave no value
 
@@ -98,6 +111,8 @@ class Run(Generic[P]):
         self.on_poll: Callable[[], None] | None = None
         self._search: Algorithm[P, Any] | None = None
         self._starts = starts
+        self._origin: Origin[P] | None = Origin(problem, self.settings, starts)
+        self.was_cut_short = False  # the last generation, by a limit or the user
         self._last_gain = 0  # the generation of the last improvement
         self._last_fresh = 0  # the same, or of the last renewal or change if that is later
         self._vain_renewals = 0
@@ -118,6 +133,8 @@ class Run(Generic[P]):
     def advance(self) -> None:
         """Run one generation, or as much of it as the limits allow. The first is generation 0."""
         context, best_before = self.context, self.context.best
+        if self.was_cut_short:
+            self._origin = None
         self.stopped = None
         self.generation += 1
         self._resumed_at = time.perf_counter() - compiler_clock.seconds
@@ -130,6 +147,7 @@ class Run(Generic[P]):
             if context.best is not best_before:
                 self._last_gain = self._last_fresh = self.generation
                 self._vain_renewals = 0
+            self.was_cut_short = self.stopped not in (None, Reason.OPTIMAL)
             self._record()
         self.stopped = self.stopped or self._reason_to_stop()
         if self.stopped:
@@ -192,10 +210,30 @@ class Run(Generic[P]):
             history=self.history.rows,
             changes=tuple(self.changes),
             population_scores=None if search is None else search.scores.copy(),
+            bits=None if search is None else search.bits(),
+            origin=self._origin,
             front=self.context.front,
             undefined=self.context.undefined,
             population=None if search is None else search.population().copy(),
         )
+
+    def state(self) -> dict[str, Any]:
+        """All that decides the future, apart from the limits."""
+        own = {name: value for name, value in vars(self).items() if name not in _NOT_STATE}
+        return own | {
+            "context": {k: v for k, v in vars(self.context).items() if k not in _NOT_STATE}
+        }
+
+    def twin(self, state: dict[str, Any], changes: int) -> "Run[P]":
+        """Another run, in an earlier `state` of this one, after so many of its changes."""
+        twin, context = copy.copy(self), copy.copy(self.context)
+        vars(context).update(
+            state.pop("context"), poll=twin._poll, team=Team(context.team.size), witnessed=None
+        )
+        vars(twin).update(
+            state, context=context, changes=self.changes[:changes], history=History(), on_poll=None
+        )
+        return twin
 
     def _work(self) -> None:
         context = self.context
@@ -267,7 +305,7 @@ class Run(Generic[P]):
         self._last_gain = self._last_fresh = self.generation
         self.stopped = None
         self.changes.append(
-            Change(max(self.generation, 0), description, self.settings, self.context.problem)
+            Change(self.generation, description, self.settings, self.context.problem)
         )
 
 

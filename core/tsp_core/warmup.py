@@ -4,7 +4,6 @@ Compiling holds the GIL for seconds at a time, so the window has a child process
 """
 
 import contextlib
-import functools
 import hashlib
 import os
 import sys
@@ -17,7 +16,8 @@ import numpy as np
 from tsp_core.algorithms.bound.ascent import lower_bounds
 from tsp_core.algorithms.registry import find_algorithm
 from tsp_core.api.fitting import Fit
-from tsp_core.compiled import CACHE_FOLDER, PACKAGE_FOLDER, fingerprint
+from tsp_core.compiled import CACHE_FOLDER, PACKAGE_FOLDER
+from tsp_core.insight.birth import story_of
 from tsp_core.problems.demands import Demands
 from tsp_core.problems.fit import FitProblem
 from tsp_core.problems.gallery import FIT_EXAMPLES, GALLERY
@@ -25,13 +25,7 @@ from tsp_core.problems.stops import Stops
 from tsp_core.problems.tour import TourProblem
 from tsp_core.run import Run
 from tsp_core.stopping import Limits
-
-
-@functools.cache
-def engine_version() -> str:
-    """Differs between any two versions of the engine that might run differently."""
-    prints = "".join(fingerprint(source) for source in sorted(PACKAGE_FOLDER.rglob("*.py")))
-    return hashlib.sha256(f"{prints} {np.__version__}".encode()).hexdigest()[:16]
+from tsp_core.version import engine_version
 
 
 def _marker(kind: str, algorithm: str) -> Path:
@@ -71,6 +65,7 @@ def warm_up(kind: str, algorithm: str) -> None:
             run = Run(problem, algorithm, settings, Limits(generations=3), seed=0, threads=1)
             run.finish()
             run.snapshot(with_population=True)
+        story_of(run, 0)
         if isinstance(problem, FitProblem):
             Fit.of(run.snapshot())
     with contextlib.suppress(OSError):  # then the kernels could not be stored either

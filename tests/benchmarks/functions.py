@@ -18,7 +18,7 @@ def rastrigin(points):
     return (points**2 - 10 * np.cos(2 * np.pi * points) + 10).sum(axis=1)
 
 
-def rate(generations, function, *arguments, **options):
+def rate(generations, function, /, *arguments, **options):
     """Generations per second, the best of three."""
     return generations / min(timed(function, *arguments, **options)[0] for _ in range(3))
 

@@ -117,6 +117,14 @@ def test_a_worse_run_does_not_lose_the_best_result(window, villages, qtbot, sett
     assert villages.problem.length(villages.canvas.route) == pytest.approx(shortest)
 
 
+def test_the_lower_bound_proves_a_route_optimal(window, space, qtbot, settle):
+    space.open_sample(SAMPLES / "Eight cities.csv")
+    run_to_end(window, settle)
+    qtbot.waitUntil(lambda: "Optimal" in space.result.details.text(), timeout=180_000)
+    space.editor.add(np.array([[90.0, 90.0]]))
+    assert space.progress.curve.bound is None
+
+
 def test_large_inputs_default_to_fastest(space):
     space.generate("Clusters", 2000)
     assert (space.preset, space.pace) == ("Fastest", math.inf)
@@ -127,7 +135,7 @@ def test_large_inputs_default_to_fastest(space):
 def test_every_export_is_written(window, space, settle, save_to):
     space.open_sample(SAMPLES / "Round the world.csv")
     run_to_end(window, settle)
-    for entry in space.export_menu.actions():
+    for entry in space.export_menu.actions()[: -len(space.sharing.actions)]:
         entry.trigger()
         settle(window)
     assert all(save_to(suffix).stat().st_size > 100 for suffix in space.export_actions)
@@ -187,4 +195,4 @@ def test_a_run_waits_for_the_compiling_process(window, villages, qtbot, settle, 
     window.menus.step.trigger()
     assert "compiled" in window.status.text() and "Compiling" in window.activity.text()
     settle(window)
-    assert villages.snapshot.generation == 0 and not window.activity.text()
+    assert villages.snapshot.generation == 0 and "compiled" not in window.status.text()

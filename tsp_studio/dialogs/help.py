@@ -13,6 +13,8 @@ _GESTURES = {
     "Right-click two selected": "lock or forbid the leg between them",
     "Delete": "remove the selected cities",
     "Ctrl+V": "paste cells from a spreadsheet",
+    "Drag along the curve": "see an earlier generation; Run goes on from there",
+    "Ctrl+I": "look inside: the population, and the birth of a child",
     "Space": "run or pause",
     "F7, F8": "one generation, and reset",
 }

@@ -14,9 +14,6 @@ class ProgressPanel(QWidget):
         self.curve = Curve()
         self.log_action = QAction("&Logarithmic curve", self, checkable=True)
         self.log_action.setShortcut("Ctrl+L")
-        self.log_box = QCheckBox("Log scale")
-        self.log_box.toggled.connect(self.log_action.setChecked)
-        self.log_action.toggled.connect(self.log_box.setChecked)
         self.log_action.toggled.connect(self.curve.set_logarithmic)
         self._key = named(
             QLabel(),
@@ -24,11 +21,18 @@ class ProgressPanel(QWidget):
             "The best result so far, and the population's mean and standard deviation.",
         )
         self._key.setMinimumWidth(1)
-        self.header = row(self._key, STRETCH, self.log_box)
+        self.header = row(self._key, STRETCH)
+        self.add_switch("Log scale", self.log_action)
         self.header.setContentsMargins(12, 3, 10, 3)
         self.setLayout(column(self.header, self.curve, spacing=0))
         theme.changed.connect(self._restyle)
         self.show_key("")
+
+    def add_switch(self, text: str, action: QAction) -> None:
+        box = QCheckBox(text)
+        box.toggled.connect(action.setChecked)
+        action.toggled.connect(box.setChecked)
+        self.header.addWidget(box)
 
     def show_bound(self, bound: float | None) -> None:
         self.curve.bound = bound

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from tsp_core.compiled import Array
 from tsp_core.history import BEST, COLUMNS, GENERATION, MEAN, SPREAD
@@ -31,16 +31,28 @@ def thinned(rows: Array) -> Array:
 
 
 class Curve(AxesPlot):
+    scrubbed = Signal(int)
+
     def __init__(self) -> None:
         super().__init__("Convergence curve")
         self.view.setMouseEnabled(False, False)
         self.snapshot: Snapshot[Any] | None = None
         self.is_logarithmic = False
         self.bound: float | None = None
+        self.cursor_at: int | None = None
+        self.old_futures: list[Array] = []
+        self.setToolTip("Drag along the curve to see earlier generations.")
         self._rows = np.empty((0, len(COLUMNS)))
         self._layer = Layer(self.view, self._draw)
         self.restyle()
         self.show_run(None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.scrubbed.emit(round(self.view.mapSceneToView(event.position()).x()))
 
     def set_logarithmic(self, is_logarithmic: bool) -> None:
         self.is_logarithmic = is_logarithmic
@@ -54,8 +66,13 @@ class Curve(AxesPlot):
         heights = self._heights(
             np.append(rows[:, [BEST, MEAN]], [self.bound or np.nan] * bool(len(rows)))
         )
+        heights = np.append(
+            heights, self._heights(np.array([each[-1, BEST] for each in self.old_futures]))
+        )
         self.getAxis("left").setStyle(showValues=bool(np.isfinite(heights).any()))
-        last = rows[-1, GENERATION] if len(rows) else 0
+        last = max(
+            (each[-1, GENERATION] for each in (rows, *self.old_futures) if len(each)), default=0
+        )
         # The axis grows in jumps, so that the curve is seen to advance along it.
         width = 20 * 1.25 ** math.ceil(math.log(max(last + 1, 20) / 20, 1.25))
         self.view.setRange(xRange=(0, width), yRange=self.range_of(heights), padding=0)
@@ -81,6 +98,14 @@ class Curve(AxesPlot):
             return
         self._draw_spread(painter, pixels)
         self._draw_changes(painter, pixels, self.snapshot)
+        painter.setPen(pen(faded(colors.accent, 0.35), 2))
+        for future in map(thinned, self.old_futures):
+            draw_line(painter, pixels, self._line(future, future[:, BEST]))
+        if self.cursor_at is not None:
+            painter.setPen(pen(colors.text, 2))
+            draw_line(
+                painter, pixels, np.column_stack([[self.cursor_at] * 2, self.view.viewRange()[1]])
+            )
         if self.bound is not None:
             painter.setPen(pen(colors.green, 1.5, dashed=True))
             draw_line(

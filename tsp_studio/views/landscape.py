@@ -120,7 +120,9 @@ class Landscape(AxesPlot):
         self.problem, self.axes = problem, axes
         self.show_terrain(None)
         self.show_members(np.empty((0, 2)), np.empty((0, 2)))
-        self.name_axes(*[*(problem.names[axis] for axis in axes), "value", ""][:2])
+        self.name_axes(
+            *([*(problem.names[axis] for axis in axes), "value"][:2] if axes else ["", ""])
+        )
         self.fit()
 
     def show_terrain(self, terrain: Terrain | None, image: QImage | None = None) -> None:

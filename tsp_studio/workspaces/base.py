@@ -22,13 +22,13 @@ class Workspace(QWidget):
 
     state_changed = Signal()  # of the Run buttons, the status line or the window's title
     open_requested = Signal()
-    problem_sent = Signal(object)  # to the workspace for its kind
+    problem_sent = Signal(object, object)  # to the workspace for its kind, and a Recipe to run
 
     def __init__(self, services: Services) -> None:
         super().__init__()
         self.services = services
         self.undo_stack = QUndoStack(self, undoLimit=200)
-        self.banner = Banner()
+        self.banner, self.lesson_banner = Banner(), Banner(is_lasting=True)
         self.export_menu = QMenu("&Export", self)
         self.menu_entries: dict[str, list[MenuEntry]] = {
             "File": [],
@@ -40,14 +40,18 @@ class Workspace(QWidget):
     def arrange(self, left: QWidget, centre: QWidget, right: QWidget) -> None:
         middle = column(self.banner, centre, spacing=0)
         middle.setStretch(1, 1)
-        splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
+        self.columns = splitter = QSplitter(
+            Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False
+        )
         em = self.fontMetrics().height()
         for part, width in ((left, 17 * em), (holder(middle), 16 * em), (right, 17 * em)):
             part.setMinimumWidth(width)
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([1, 10_000, 1])
-        self.setLayout(column(splitter))
+        layout = column(self.lesson_banner, splitter, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def fail(self, error: BaseException) -> None:
         self.banner.fail(describe_failure(error))

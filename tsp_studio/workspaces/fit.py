@@ -243,5 +243,5 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
                 map(Variable, self.problem.names, inputs.min(axis=0), inputs.max(axis=0))
             )
             self.problem_sent.emit(
-                FunctionProblem(variables, (Objective(self.formula.text),), title=self.name)
+                FunctionProblem(variables, (Objective(self.formula.text),), title=self.name), None
             )

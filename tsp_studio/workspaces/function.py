@@ -74,6 +74,7 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         self.player.state_changed.connect(self._listen)
         self.player.want_population(True)
         self.build(self.panel, self.picture)
+        QTimer.singleShot(0, self, self.panel.rows[0].formula.box.setFocus)
 
     @property
     def can_run(self) -> bool:

@@ -194,6 +194,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
 
     def open_sample(self, path: Path) -> None:
         self.replace_problem(read_problem(path).problem, f"Open {path.stem}")
+        self.source = path
 
     def new_map(self) -> None:
         self.replace_problem(TourProblem(Stops.at([]), Rule.SPHERE, unit="km"), "New map")

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Generic
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QUndoCommand
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from tsp_core.algorithms.base import Best, P
@@ -15,6 +14,7 @@ from tsp_core.formats.project import Project
 from tsp_core.formats.spreadsheet import history_csv
 from tsp_core.presets import PRESETS, Recipe
 from tsp_core.run import Run, Snapshot
+from tsp_core.timeline import run_from_origin
 from tsp_studio.panels.progress import ProgressPanel
 from tsp_studio.panels.result import ResultPanel
 from tsp_studio.panels.tuning import TuningPanel
@@ -23,23 +23,10 @@ from tsp_studio.services import Services
 from tsp_studio.widgets import action, column, holder
 from tsp_studio.wording import amount
 from tsp_studio.workspaces.base import Workspace
-
-
-class _Edit(QUndoCommand):
-    def __init__(self, space: "SearchWorkspace[Any]", problem: Any, description: str) -> None:
-        super().__init__(description)
-        self._space, self._other, self._record = space, problem, None
-
-    def redo(self) -> None:
-        self._exchange(self.text())
-
-    def undo(self) -> None:
-        self._exchange(f"Undo {self.text().lower()}")
-
-    def _exchange(self, description: str) -> None:
-        space, problem, record = self._space, self._other, self._record
-        self._other, self._record = space.problem, space.record  # type: ignore[assignment]
-        space.apply_edit(problem, description, record)
+from tsp_studio.workspaces.edits import Edit
+from tsp_studio.workspaces.inspector import Inspector
+from tsp_studio.workspaces.rewinder import Rewinder
+from tsp_studio.workspaces.sharing import Sharing
 
 
 class SearchWorkspace(Workspace, Generic[P]):
@@ -63,6 +50,9 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.tuning.preset_chosen.connect(self.choose_preset)
         self.tuning.recipe_edited.connect(self.edit_recipe)
         self.progress = ProgressPanel()
+        self.rewinder = Rewinder(self)
+        self.source: Path | None = None  # a file that gives the problem with no options
+        self._saved_run: Snapshot[P] | None = None  # to resume
         self.result = ResultPanel(self.export_menu, self.show_record)
 
     def build(self, left: QWidget, canvas: QWidget) -> None:
@@ -79,7 +69,12 @@ class SearchWorkspace(Workspace, Generic[P]):
             action(self, "Curve as a spreadsheet (.csv)…", self._export_history)
         )
         self.export_menu.addAction(action(self, "Curve as a picture (.png)…", self._export_curve))
-        self.menu_entries["View"].append(self.progress.log_action)
+        self.inspector, self.sharing = Inspector(self), Sharing(self)
+        self.export_menu.addSeparator()
+        self.export_menu.addActions(self.sharing.actions)
+        self.menu_entries["View"] += [self.progress.log_action, self.inspector.action]
+        self.menu_entries["Run"] += self.rewinder.actions
+        self.progress.add_switch("Look inside", self.inspector.action)
         self._use_preset("Watch")
         self.show_problem(is_new=True)
         self.display(None)
@@ -117,7 +112,9 @@ class SearchWorkspace(Workspace, Generic[P]):
 
     def open_problem(self, problem: P) -> None:
         """Begin a new, unsaved piece of work."""
-        self.player.unload()
+        self.reset()
+        self.source = None
+        self.lesson_banner.hide()
         self.undo_stack.clear()
         self.banner.hide()
         self.problem, self.path, self.record, self.starts = problem, None, None, None
@@ -130,7 +127,8 @@ class SearchWorkspace(Workspace, Generic[P]):
 
     def edit(self, problem: P, description: str) -> None:
         """Change the problem in a way that can be undone. A run carries on."""
-        self.undo_stack.push(_Edit(self, problem, description))
+        self.rewinder.branch()
+        self.undo_stack.push(Edit(self, problem, description))
 
     def replace_problem(self, problem: P, description: str) -> None:
         """Put another problem in the place of this one. Undo brings back whatever is worth it."""
@@ -152,7 +150,7 @@ class SearchWorkspace(Workspace, Generic[P]):
             return
         if not is_related and (preset := self.preset_for(problem)):
             self._use_preset(preset)
-        self.record, self.starts = record, None
+        self.record, self.starts, self._saved_run = record, None, None
         try:
             problem.check()
         except InputError as error:
@@ -176,6 +174,7 @@ class SearchWorkspace(Workspace, Generic[P]):
     # How to search.
 
     def choose_preset(self, name: str) -> None:
+        self.rewinder.return_to_present()
         was_playing = self.is_playing
         self._use_preset(name)
         self._restart(was_playing)
@@ -192,6 +191,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.progress.show_key(self.problem.kind)
 
     def edit_recipe(self, recipe: Recipe) -> None:
+        self.rewinder.branch()
         old, old_settings = self.tuning.recipe, self.tuning.settings
         self.use_recipe(recipe, self.preset if recipe.algorithm == old.algorithm else None)
         if recipe == old:
@@ -206,6 +206,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.note_progress()
 
     def _restart(self, was_playing: bool) -> None:
+        self._saved_run = None
         if was_playing:
             self.reset()
             self.play()
@@ -262,24 +263,25 @@ class SearchWorkspace(Workspace, Generic[P]):
             self.player.step()
 
     def reset(self) -> None:
+        self.rewinder.return_to_present()
         self.player.unload()
-        self.starts = None
+        self.starts = self._saved_run = None
+        self.progress.curve.old_futures = []
         self.display(None)
 
     def _ensure_run(self) -> bool:
         if not self.may_start():
             return False
+        self.rewinder.branch()
         if self.player.has_run and not (self._has_ended and self.player.is_idle):
             return True
-        recipe = self.tuning.recipe
+        recipe, saved, settings = self.tuning.recipe, self._saved_run, self.tuning.settings
         try:
-            run = Run(
-                self.problem,
-                recipe.algorithm,
-                recipe.settings,
-                recipe.limits,
-                recipe.seed,
-                starts=self.starts,
+            plan = recipe.algorithm, recipe.settings, recipe.limits, recipe.seed
+            run = (
+                run_from_origin(saved, recipe.limits)
+                if saved
+                else Run(self.problem, *plan, starts=self.starts)
             )
         except InputError as error:
             self.fail(error)
@@ -288,12 +290,16 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.starts = None
         self._suit_pace()
         self.player.load(run)
-        self.display(None)
+        self._saved_run, self.progress.curve.old_futures = None, []
+        if saved is not None:
+            self.player.ask(lambda timeline: timeline.resume(saved), lambda _: None)
+            self.player.post(lambda run: run.change_settings(settings))
+        self.display(saved)
         return True
 
     def _receive(self, snapshot: Snapshot[P]) -> None:
-        if not snapshot.problem.is_same_task(self.problem):
-            return  # from before an edit
+        if self.rewinder.note_present(snapshot) or not snapshot.problem.is_same_task(self.problem):
+            return  # the past is on display, or this is from before an edit
         if snapshot.best is not None and (
             self.record is None or _rank(snapshot) <= _rank(self.record)
         ):
@@ -321,6 +327,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         )
 
     def show_record(self) -> None:
+        self.rewinder.return_to_present()
         self.player.unload()
         self.display(self.record)
 
@@ -331,7 +338,9 @@ class SearchWorkspace(Workspace, Generic[P]):
         if snapshot is None:
             return self.describe_problem() + " · starting" * self.is_playing
         state = "running" if self.is_playing else "paused"
-        if snapshot.stopped is not None:
+        if self.rewinder.generation is not None:
+            state = "looking back: Run goes on from here"
+        elif snapshot.stopped is not None:
             state = f"stopped: {snapshot.stopped.phrase}"
         return (
             f"generation {snapshot.generation:,} · {self.describe_problem()} · seed {snapshot.seed}"
@@ -362,6 +371,8 @@ class SearchWorkspace(Workspace, Generic[P]):
         is_current = self.snapshot is not None and self.snapshot.problem.is_same_task(self.problem)
         recipe = replace(self.tuning.recipe, settings=self.tuning.settings.values())
         last_run = self.snapshot if is_current else None
+        if (present := self.rewinder.project()) is not None:
+            return replace(present, preset=self.preset, record=self.record)
         return Project(self.problem, recipe, self.preset, last_run, self._better_record())
 
     def open_project(self, project: Project, path: Path | None) -> None:
@@ -374,6 +385,11 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.record = project.record or last_run
         if last_run is not None and last_run.best is not None and last_run.stopped is None:
             self.starts = last_run.best.candidate[None]
+            self._saved_run = (
+                last_run
+                if last_run.origin and last_run.algorithm == project.recipe.algorithm
+                else None
+            )
         self.display(last_run)
 
     def _export_history(self) -> None:

@@ -58,6 +58,7 @@ class Context(Generic[P]):
         self.poll = poll
         self.evaluations = self.undefined = 0
         self.front: Front | None = None
+        self.witnessed: list[Any] | None = None  # while it is a list, births are noted in it
         self._piece = 1
         self.best: Best | None = None
 
@@ -161,6 +162,10 @@ class Algorithm(ABC, Generic[P, S]):
     @abstractmethod
     def has_converged(self, stagnation: int) -> bool:
         """Whether going on is pointless, `stagnation` generations after the last improvement."""
+
+    def bits(self) -> Array | None:
+        """The population's genes, if they are bits."""
+        return None
 
     def curve_point(self, context: Context[P]) -> tuple[float, float, float]:
         """The best, mean and spread that the history records for this generation."""

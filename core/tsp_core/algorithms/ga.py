@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -117,6 +117,20 @@ class Genome(ABC, Generic[G]):
         return genes
 
 
+class Litter(NamedTuple):
+    """One batch of children at each stage, for the birth inspector."""
+
+    genome: Any
+    settings: Any
+    genes: Array  # of the population, like the scores and keys
+    scores: Array
+    keys: Array
+    streams: tuple[Array, Array]  # before selection, and before crossover
+    parents: Array
+    crossed: Array
+    mutated: Array
+
+
 class GeneticAlgorithm(Algorithm[P, G]):
     label = "Genetic algorithm"
 
@@ -140,18 +154,14 @@ class GeneticAlgorithm(Algorithm[P, G]):
         self.genes, self.member_keys = np.concatenate(batches), self.keys(self.scores, settings)
 
     def step(self, context: Context[P], settings: G) -> None:
-        genome, stream = self.genome, context.stream
+        genome = self.genome
         check_population(settings.population, genome.length)
         keys, plus = self.member_keys, settings.survival == "plus"
         elites = 0 if plus else min(settings.elites, settings.population - 1, len(keys))
         kept = np.arange(len(keys)) if plus else fittest(keys, elites)
         all_genes, all_scores = [self.genes.take(kept, 0)], [self.scores.take(kept, 0)]
         for count in self._slices(settings.population - elites):
-            parents = select(
-                settings.selection, keys, count + count % 2, settings.tournament_size, stream
-            )
-            children = genome.cross(self.genes.take(parents, 0), settings, stream)[:count]
-            genome.mutate(children, settings, stream)
+            children = self._children(context, settings, count)
             children = genome.refine(children, settings, context)
             all_scores.append(context.score(genome.decode(children)))
             self.refine_scored(children, all_scores[-1], context)
@@ -166,6 +176,22 @@ class GeneticAlgorithm(Algorithm[P, G]):
                 keys[survivors],
             )
         self.genes, self.scores, self.member_keys = genes, scores, keys
+
+    def _children(self, context: Context[P], settings: G, count: int) -> Array:
+        stream, keys = context.stream, self.member_keys
+        kept = np.asarray if context.witnessed is None else np.copy
+        at_selection = kept(stream)
+        parents = select(
+            settings.selection, keys, count + count % 2, settings.tournament_size, stream
+        )
+        streams = at_selection, kept(stream)
+        children = self.genome.cross(self.genes.take(parents, 0), settings, stream)[:count]
+        crossed = kept(children)
+        self.genome.mutate(children, settings, stream)
+        if context.witnessed is not None:
+            before = self.genome, settings, self.genes, self.scores, keys
+            context.witnessed.append(Litter(*before, streams, parents, crossed, children.copy()))
+        return children
 
     def refine_scored(self, genes: Array, scores: Array, context: Context[P]) -> None:
         """Improve some children in place, now that their scores are known."""

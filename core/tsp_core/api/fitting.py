@@ -16,6 +16,7 @@ from tsp_core.errors import InputError, quoted
 from tsp_core.formats.data_table import fit_problem, parse_table
 from tsp_core.formats.files import FilePath, read_bytes, write_whole
 from tsp_core.formats.options import Column, ReadOptions
+from tsp_core.formats.project import is_project, parse_project
 from tsp_core.formats.reading import naming
 from tsp_core.problems.fit import DEFAULT_FUNCTIONS, FitProblem, variable_names_for
 from tsp_core.problems.fitted import Formula, formula_of, recommended_row
@@ -118,6 +119,8 @@ def load_fit(
     if isinstance(source, str | os.PathLike):
         data, options = read_bytes(source), ReadOptions(**read_options)
         with naming(source):
+            if is_project(data) and isinstance(saved := parse_project(data).problem, FitProblem):
+                return saved, []
             problem, notes = fit_problem(
                 parse_table(data, options), predict, inputs, functions, options.decimal
             )

@@ -32,6 +32,11 @@ class Codec:
     write_candidate: Callable[[Any, Array], Any]
     read_candidate: Callable[[Any, Any], Array]
 
+    def check_candidate(self, problem: Any, candidate: Array) -> Array:
+        """Compiled code trusts its input, so nothing from a file reaches it unchecked."""
+        checked = self.read_candidate(problem, self.write_candidate(problem, candidate))
+        return candidate.astype(checked.dtype) if candidate.shape == checked.shape else checked
+
 
 def typed(value: Any, kind: type[T]) -> T:
     if type(value) is not kind:

@@ -6,7 +6,7 @@ change of meaning needs a new VERSION and a step in `_upgraded`.
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,14 @@ from tsp_core.formats.problem_json import CODECS, typed
 from tsp_core.history import COLUMNS
 from tsp_core.presets import Recipe
 from tsp_core.problems.base import VALUE, VIOLATION, Problem
-from tsp_core.run import Change, Snapshot, checked_seed
+from tsp_core.run import Change, Origin, Snapshot, checked_seed
 from tsp_core.stopping import Limits, Reason
+from tsp_core.version import engine_version
 
 SUFFIX = ".tspstudio"
 FORMAT = "tsp-studio-project"
 VERSION = 1
+_MOST_REPLAY_NUMBERS = 2_000_000
 _SIGNATURE = re.compile(rf'"format"\s*:\s*"{FORMAT}"'.encode())
 
 
@@ -79,8 +81,62 @@ def _run_json(run: Snapshot[Any]) -> dict[str, Any]:
         "best": run.best and entry(run.best.candidate, run.best.scores),
         "front": list(map(entry, run.front.candidates, run.front.scores)) if run.front else None,
         "history": dict(zip(COLUMNS, numbers_or_null(run.history.T), strict=True)),
+        "replay": _replay_json(run),
         "changes": [[change.generation, change.description] for change in run.changes],
     }
+
+
+def _replay_json(run: Snapshot[Any]) -> dict[str, Any] | None:
+    """What this very version needs in order to resume exactly. Other versions ignore it."""
+    origin, codec = run.origin, CODECS[run.problem.kind]
+    if origin is None:
+        return None
+    steps: list[Any] = [origin, *run.changes]
+    problems = list(
+        dict.fromkeys(
+            [*(step.problem for step in steps if step.problem is not run.problem), run.problem]
+        )
+    )
+    if sum(problem.numbers for problem in problems[:-1]) > _MOST_REPLAY_NUMBERS:
+        return None
+    return {
+        "engine": engine_version(),
+        "earlier_problems": [codec.write(problem) for problem in problems[:-1]],
+        "identities": [each.stops.identities.tolist() for each in problems]
+        if problems[1:] and run.problem.kind == "route"
+        else None,
+        "steps": [[problems.index(step.problem), step.settings.values()] for step in steps],
+        "starts": None if origin.starts is None else origin.starts.tolist(),
+    }
+
+
+def _with_replay(run: Snapshot[Any], replay: dict[str, Any] | None) -> Snapshot[Any]:
+    if not replay or replay["engine"] != engine_version():
+        return run
+    codec, usual = (
+        CODECS[run.problem.kind],
+        find_algorithm(run.problem.kind, run.algorithm).settings_type(),
+    )
+    problems = [*map(codec.read, replay["earlier_problems"]), run.problem]
+    for problem, identities in zip(problems, replay["identities"] or [], strict=False):
+        if len(set(identities)) != len(problem):
+            raise ValueError("stops share an identity")
+        problem.stops.identities[:] = identities
+    (first, settings), *later = (
+        (problems[index], usual.changed(values)) for index, values in replay["steps"]
+    )
+    starts = replay["starts"] and np.array(
+        [codec.check_candidate(first, np.array(row)) for row in replay["starts"]]
+    )
+    changes = (
+        replace(change, problem=p, settings=s)
+        for change, (p, s) in zip(run.changes, later, strict=True)
+    )
+    return replace(
+        run,
+        origin=Origin(first, settings, starts if replay["starts"] else None),
+        changes=tuple(changes),
+    )
 
 
 def parse_project(data: bytes) -> Project:
@@ -129,7 +185,7 @@ def _run_of(run: dict[str, Any], problem: Problem) -> Snapshot[Any]:
     if run.get("front"):
         front = Front(*map(np.array, zip(*map(entry, run["front"]), strict=True)))
     history = np.column_stack([floats_of(run["history"][name]) for name in COLUMNS])
-    return Snapshot(
+    snapshot = Snapshot(
         problem=problem,
         algorithm=typed(run["algorithm"], str),
         seed=checked_seed(run["seed"]),
@@ -142,3 +198,4 @@ def _run_of(run: dict[str, Any], problem: Problem) -> Snapshot[Any]:
         history=history.reshape(len(history), len(COLUMNS)),
         changes=tuple(Change(typed(when, int), typed(what, str)) for when, what in run["changes"]),
     )
+    return _with_replay(snapshot, run.get("replay"))

@@ -78,7 +78,7 @@ def _build(costs: Costs, near: Neighbours, stream: Array, waiting: Array, tour: 
 @inline
 def _locked_onward(costs: Costs, waiting: Array, node: int) -> int:
     if costs.split:
-        return node + 1 if node & 1 == 0 else NOBODY
+        return node ^ 1 if waiting[node ^ 1, 0] != _VISITED else NOBODY
     for slot in range(LOCK_SLOTS if costs.locks else 0):
         partner = signed(costs.partners[node, slot])
         if partner != NOBODY and waiting[partner, 0] != _VISITED:

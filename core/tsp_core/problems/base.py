@@ -1,7 +1,7 @@
 """What every problem offers to algorithms."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -31,8 +31,17 @@ class Problem(ABC):
         return 1.0
 
     @property
+    def numbers(self) -> int:
+        """Roughly how many it takes to write the problem down."""
+        return 100
+
+    @property
     def score_columns(self) -> int:
         return 2
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the fields alone, and works out the rest again."""
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}  # type: ignore[attr-defined]
 
     @property
     def is_blank(self) -> bool:

@@ -68,6 +68,10 @@ class FitProblem(Problem):
         return "fit"
 
     @property
+    def numbers(self) -> int:
+        return self.inputs.size + len(self.target)
+
+    @property
     def is_blank(self) -> bool:
         return len(self.target) == 0
 

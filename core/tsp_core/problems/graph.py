@@ -45,6 +45,17 @@ class Graph:
         self.costs = tabulated(costs)
         self.size = costs.size
 
+    @property
+    def problem_size(self) -> int:
+        return len(self._node_of)
+
+    def stop_of_each_node(self) -> Array:
+        if self.costs.split:
+            return np.arange(self.size) // 2
+        stops = np.empty(self.size, int)
+        stops[self._node_of] = np.arange(self.problem_size)
+        return stops
+
     def lengths(self, tours: Array) -> Array:
         totals = np.empty(len(tours), np.int64)
         tour_costs(self.costs, tours, totals)

@@ -1,6 +1,6 @@
 """The places that a route visits, with whatever the user's file said about them."""
 
-import itertools
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,7 +12,6 @@ from tsp_core.errors import InputError, quoted
 
 MAX_STOPS = 2_000_000
 MAX_COORDINATE = 1e100
-_next_identity = itertools.count(step=MAX_STOPS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +28,7 @@ class Stops:
         columns: Mapping[str, Sequence[str]] | None = None,
     ) -> "Stops":
         points = checked_points(points)
-        identities = np.arange(len(points)) + next(_next_identity)
+        identities = np.arange(len(points)) + secrets.randbits(40) * MAX_STOPS
         return Stops(points, names or [""] * len(points), identities, columns or {})
 
     def __len__(self) -> int:

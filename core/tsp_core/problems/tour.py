@@ -57,6 +57,10 @@ class TourProblem(Problem):
         return "route"
 
     @property
+    def numbers(self) -> int:
+        return len(self) * (4 if self.matrix is None else len(self))
+
+    @property
     def is_blank(self) -> bool:
         return len(self) == 0
 

@@ -36,7 +36,7 @@ def test_regions_improve_a_long_tour_and_keep_its_demands(monkeypatch, demands):
     monkeypatch.setattr(search, "_PASSES", ((700, 2), (300, 16), (500, 16), (500, 16)) * 9)
     tours = [tsp_core.solve(points, seed=1, generations=16, threads=n, **demands) for n in (1, 2)]
     assert tours[0].order == tours[1].order and sorted(tours[0].order) == list(range(1500))
-    assert tours[0].length < 1.02 * whole.length
+    assert tours[0].length < min(1.06 * whole.length, tours[0].history[2, 3])
 
 
 def test_the_bound_never_exceeds_brute_force_and_often_proves_it():

@@ -49,11 +49,12 @@ class Births(NamedTuple):
     changes: Array  # [pair, change]: a node and its two new neighbours
     change_counts: Array
     gains: Array
+    cycle_indices: Array
     tried: Array  # how many children the pair had
 
 
 def new_births(pairs: int, size: int) -> Births:
-    return Births(np.empty((pairs, size, 3), np.int32), *np.zeros((3, pairs), np.int64))
+    return Births(np.empty((pairs, size, 3), np.int32), *np.zeros((4, pairs), np.int64))
 
 
 def entropy_terms(members: int) -> Array:
@@ -120,7 +121,7 @@ def breed(
                     _entropy_loss(population.census, entropy, parent, child), _NO_LOSS
                 )
                 if merit > best_merit:
-                    best_merit, births.gains[pair] = merit, gain
+                    best_merit, births.gains[pair], births.cycle_indices[pair] = merit, gain, index
                     births.change_counts[pair] = _note_changes(child, births.changes[pair])
             revert(child, parent)
 
@@ -158,3 +159,9 @@ def commit(population: Population, lineup: Array, births: Births) -> int:
         population.lengths[member] -= births.gains[pair]
         tried += births.tried[pair]
     return tried
+
+
+@kernel
+def repeat_cycles(a: Array, b: Array, count: int, bench: Workbench) -> None:
+    """Find a pair's first cycles again, from the seed in `bench.stream`."""
+    find_cycles(a, b, count, bench.stream, bench.cycles)

@@ -1,11 +1,17 @@
 """A population of tours of one graph, bred a generation at a time."""
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tsp_core.algorithms.eax import breeding
-from tsp_core.algorithms.eax.population import new_population, replace_members, tours_of
+from tsp_core.algorithms.eax.population import (
+    new_population,
+    population_of_links,
+    replace_members,
+    tours_of,
+)
 from tsp_core.algorithms.lk.smith import Tools
 from tsp_core.compiled import Array
 from tsp_core.problems.costs import Costs
@@ -13,6 +19,15 @@ from tsp_core.problems.neighbours import Neighbours
 from tsp_core.randomness import seeds
 
 _NODES_PER_SLICE = 600_000
+
+
+class Mating(NamedTuple):
+    """Two parents, the cycle of their chosen child, and that child, for the birth inspector."""
+
+    a: Array
+    b: Array
+    cycle: Array
+    child: Array
 
 
 class Herd:
@@ -68,4 +83,26 @@ class Herd:
             )
 
         tools.team.share(work, len(pair_seeds))
-        return breeding.commit(self.members, lineup, self._births)
+        if tools.witnessed is None:
+            return breeding.commit(self.members, lineup, self._births)
+        links, before = self.members.links.copy(), self.tours()
+        tried, bench = (
+            breeding.commit(self.members, lineup, self._births),
+            breeding.new_workbench(self.costs.size),
+        )
+        for pair in np.flatnonzero(self._births.gains[: len(pair_seeds)]):
+            (a, b), index = lineup[pair : pair + 2], int(self._births.cycle_indices[pair])
+            bench.stream[0] = pair_seeds[pair]
+            breeding.repeat_cycles(links[a], links[b], index + 1, bench)
+            cycle = bench.cycles.nodes[bench.cycles.bounds[index] : bench.cycles.bounds[index + 1]]
+            child = tours_of(self.members, lineup[pair : pair + 1])[0]
+            tools.witnessed.append(Mating(before[a], before[b], cycle.copy(), child))
+        return tried
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A checkpoint needs only the links; the rest follows from them."""
+        return vars(self) | {"members": self.members.links, "_births": None, "_benches": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, members=population_of_links(state["members"], state["lengths"]))
+        self._births = breeding.new_births(self._pairs_per_slice, self.costs.size)

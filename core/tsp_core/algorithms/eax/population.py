@@ -31,6 +31,13 @@ def new_population(costs: Costs, tours: Array) -> Population:
     return population
 
 
+def population_of_links(links: Array, lengths: Array) -> Population:
+    count, size, _ = links.shape
+    census = np.ascontiguousarray(links.view(np.int64)[..., 0].T).view(np.int32)
+    order, position = np.empty((2, count, size), np.int32)
+    return Population(links, census, lengths, order, position, np.ones(count, bool))
+
+
 def tours_of(population: Population, members: Array) -> Array:
     _refresh_members(population, members)
     return population.order[members]

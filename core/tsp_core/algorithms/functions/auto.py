@@ -107,7 +107,7 @@ class FunctionAuto(Algorithm[FunctionProblem, Settings]):
         return self._points
 
     def has_converged(self, stagnation: int) -> bool:
-        patience = min(2500 * (self._size + 1), 150_000)
+        patience = min(2500 * (self._size + 4), 150_000)
         return self._idle >= patience and not self._sweeps
 
     def renew(self, context: FunctionContext, settings: Settings) -> None:
@@ -120,13 +120,15 @@ def _shares(problem: FunctionProblem) -> dict[str, float]:
         return {"de": 0.7, "sweeps": 0.1, "cmaes": 0.2}
     if problem.constraints or problem.is_coarse.any():
         return {"descents": 0.25, "de": 0.65, "sweeps": 0.03, "cmaes": 0.07}
-    return {"cmaes": 0.8, "descents": 0.14, "de": 0.03, "sweeps": 0.01}
+    if len(problem.variables) <= 4:
+        return {"cmaes": 0.3, "descents": 0.25, "de": 0.4, "sweeps": 0.05}
+    return {"cmaes": 0.85, "descents": 0.14, "de": 0.01, "sweeps": 0.005}
 
 
 def _member(name: str, size: int) -> tuple[FunctionSearch[Any], Any]:
     if name == "de":
         return DifferentialEvolution(), DeSettings(population=min(20 + 6 * size, 200))
-    return CmaEs(), CmaSettings(population=min(4 + 3 * size, 50), polish=False, step_size=0.13)
+    return CmaEs(), CmaSettings(population=min(4 + 4 * size, 50), polish=False, step_size=0.13)
 
 
 def _every_point(problem: FunctionProblem) -> Array:

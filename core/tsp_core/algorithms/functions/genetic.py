@@ -146,5 +146,8 @@ class FunctionGa(
     def population(self) -> Array:
         return GeneticAlgorithm.population(self)
 
+    def bits(self) -> Array | None:
+        return self.genome.coding.unpack(self.genes) if isinstance(self.genome, BitGenome) else None
+
     def place(self, row: int, point: Array, scores: Array) -> None:
         self.genes[row], self.scores[row] = self.genome.encode(point[None])[0], scores

@@ -85,4 +85,4 @@ def is_gain(before: Array, after: Array, precision: float) -> bool:
     """Whether one row of scores is better than another by more than a trifle."""
     if before[VIOLATION] != after[VIOLATION]:
         return bool(after[VIOLATION] < before[VIOLATION] * (1 - 1e-3))
-    return bool(after[VALUE] < before[VALUE] - precision * abs(after[VALUE]) - 1e-20)
+    return bool(after[VALUE] + precision * abs(after[VALUE]) + 1e-20 < before[VALUE])

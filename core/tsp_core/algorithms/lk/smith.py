@@ -1,7 +1,7 @@
 """Makes and improves tours of one graph."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Tools(Protocol):
     team: Team
     rng: np.random.Generator
     poll: Callable[[], None]
+    witnessed: list[Any] | None
 
 
 class Smith:

@@ -1,0 +1,143 @@
+"""What an experiment consists of, and one run of it."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tsp_core.algorithms.registry import find_algorithm
+from tsp_core.errors import InputError, quoted
+from tsp_core.history import BEST, EVALUATIONS, GENERATION, SECONDS
+from tsp_core.problems.base import Problem
+from tsp_core.problems.tour import TourProblem
+from tsp_core.run import Run
+from tsp_core.stopping import Limits, Reason
+
+MAX_RUNS = 100_000
+MAX_CONFIGURATIONS = 200
+_CURVE_POINTS = 60
+
+
+@dataclass(frozen=True)
+class Configuration:
+    algorithm: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return " ".join(
+            [self.algorithm, *(f"{name}={value}" for name, value in self.settings.items())]
+        )
+
+
+def configurations_of(
+    kind: str, texts: Sequence[str], shared: Mapping[str, Any] | None = None
+) -> list[Configuration]:
+    """From texts such as "ga population=20,50". Several values make a sweep.
+
+    A `shared` setting goes to every algorithm that has it.
+    """
+    found: dict[str, Configuration] = {}
+    unused = set(shared or ())
+    for text in texts:
+        algorithm, *assignments = text.replace(", ", ",").split() or [""]
+        usual = find_algorithm(kind, algorithm).settings_type()
+        given = {k: v for k, v in (shared or {}).items() if k.replace("-", "_") in usual.specs()}
+        unused -= set(given)
+        for assignment in assignments:
+            name, equals, values = assignment.partition("=")
+            if not equals:
+                raise InputError(
+                    f"Write settings as in population=20,50, not {quoted(assignment)}."
+                )
+            given[name] = values
+        lists = [
+            v.split(",") if isinstance(v, str) else np.ravel(v).tolist() for v in given.values()
+        ]
+        if len(found) + math.prod(map(len, lists)) > MAX_CONFIGURATIONS:
+            raise InputError(f"The limit is {MAX_CONFIGURATIONS} configurations.")
+        for chosen in itertools.product(*lists):
+            configuration = Configuration(algorithm, dict(zip(given, chosen, strict=True)))
+            usual.changed(configuration.settings)
+            found[configuration.label] = configuration
+    for name in unused:
+        raise InputError(f"None of these algorithms has a setting {quoted(name)}.")
+    return list(found.values())
+
+
+@dataclass(frozen=True)
+class Plan:
+    problem: Problem
+    configurations: Sequence[Configuration]
+    runs: int  # of each configuration, with the seeds seed, seed + 1, …
+    limits: Limits
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        self.problem.check()
+        if self.problem.kind == "front":
+            raise InputError("Runs are compared by one value, so there must be one objective.")
+        if not 1 <= self.runs * len(self.configurations) <= MAX_RUNS:
+            raise InputError(f"An experiment has 1 to {MAX_RUNS:,} runs in all.")
+
+    @property
+    def size(self) -> int:
+        return self.runs * len(self.configurations)
+
+
+def effort_column(limits: Limits) -> int:
+    """The column of a history in which the budget is equal."""
+    if limits.time is None and limits.evaluations is not None:
+        return EVALUATIONS
+    return GENERATION if limits.time is None and limits.generations is not None else SECONDS
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str
+    algorithm: str
+    seed: int
+    value: float | None = None  # None if the run failed or found nothing feasible
+    seconds: float = 0.0
+    evaluations: int = 0
+    generations: int = 0
+    reached_target: bool = False
+    error: str | None = None
+    curve: Sequence[Sequence[float]] = ()  # effort and the best value then
+
+
+def run_trial(problem: Problem, configuration: Configuration, limits: Limits, seed: int) -> Trial:
+    """This is what workers run. It never raises."""
+    names = configuration.label, configuration.algorithm, seed
+    try:
+        if problem.kind == "function":  # or a worker's first run would pay for these
+            import cma  # noqa: F401
+            import scipy.optimize  # noqa: F401
+        run = Run(problem, configuration.algorithm, configuration.settings, limits, seed, threads=1)
+        result = run.finish()
+    except Exception as error:
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        return Trial(*names, error=cause[:500])
+    points = result.history[:, [effort_column(limits), BEST]]
+    points = points[np.isfinite(points[:, 1])]
+    value = None if len(points) == 0 else float(points[-1, 1])
+    if value is not None and result.best is not None and isinstance(problem, TourProblem):
+        value = problem.length(problem.route_of(result.best.candidate))
+    gains = points[np.flatnonzero(np.diff(points[:, 1], prepend=np.nan))]
+    curve = gains[
+        np.unique(np.linspace(0, len(gains) - 1, min(len(gains), _CURVE_POINTS)).astype(int))
+    ]
+    has_reached = result.stopped == Reason.TARGET or run.context.target_reached
+    return Trial(
+        *names,
+        value,
+        result.seconds,
+        result.evaluations,
+        result.generation,
+        has_reached,
+        None,
+        curve.tolist(),
+    )

@@ -1,0 +1,183 @@
+"""Summaries of the runs, and a verdict in plain words."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tsp_core.compiled import Array
+from tsp_core.experiments.plan import Plan, Trial, effort_column
+from tsp_core.history import COLUMNS, EVALUATIONS, SECONDS
+
+SIGNIFICANCE = 0.05
+_BAND_POINTS = 120
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Of one configuration. The figures are None without any feasible result."""
+
+    label: str
+    runs: int
+    failed: int  # with an error, or with nothing feasible
+    best: float | None
+    lower_quartile: float | None
+    median: float | None
+    upper_quartile: float | None
+    worst: float | None
+    success_rate: float | None
+    seconds_to_target: float | None  # the median of the runs that got there
+
+    @property
+    def box(self) -> list[float | None]:
+        return [self.best, self.lower_quartile, self.median, self.upper_quartile, self.worst]
+
+
+@dataclass(frozen=True)
+class Difference:
+    better: str
+    worse: str
+    p_value: float  # Mann-Whitney, after Holm's correction
+    superiority: float  # the chance that a run of `better` beats one of `worse`
+
+
+def grouped(plan: Plan, trials: Sequence[Trial]) -> dict[str, list[Trial]]:
+    groups: dict[str, list[Trial]] = {each.label: [] for each in plan.configurations}
+    for trial in trials:
+        groups[trial.label].append(trial)
+    return groups
+
+
+def summarise(plan: Plan, label: str, trials: Sequence[Trial]) -> Summary:
+    values = [trial.value for trial in trials if trial.value is not None]
+    box: list[float | None] = [None] * 5
+    if values:
+        low, first, median, third, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()
+        box = (
+            [low, first, median, third, high]
+            if plan.problem.sign > 0
+            else [high, first, median, third, low]
+        )
+    times = [trial.seconds for trial in trials if trial.reached_target]
+    rate = len(times) / len(trials) if trials and plan.limits.target is not None else None
+    best, lower, median_value, upper, worst = box
+    to_target = float(np.median(times)) if times else None
+    return Summary(
+        label,
+        len(trials),
+        len(trials) - len(values),
+        best,
+        lower,
+        median_value,
+        upper,
+        worst,
+        rate,
+        to_target,
+    )
+
+
+def _rank_key(plan: Plan, trial: Trial) -> tuple[int, float]:
+    """Runs that reach the target compare by their effort, and the others by their result."""
+    if trial.reached_target:
+        efforts = {SECONDS: trial.seconds, EVALUATIONS: trial.evaluations}
+        return 0, efforts.get(effort_column(plan.limits), trial.generations)
+    if trial.value is None:
+        return 2, 0.0
+    return 1, plan.problem.sign * float(f"{trial.value:.9g}")  # rounding errors are no difference
+
+
+def differences(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[list[str], list[Difference]]:
+    """The configurations from the best, and how the best compares with each of the others."""
+    from scipy.stats import mannwhitneyu, rankdata
+
+    keys = {
+        label: [_rank_key(plan, each) for each in trials]
+        for label, trials in groups.items()
+        if trials
+    }
+    place = {key: rank for rank, key in enumerate(sorted({*itertools.chain(*keys.values())}))}
+    ranks = rankdata([place[key] for own in keys.values() for key in own])
+    samples = dict(
+        zip(keys, np.split(ranks, np.cumsum([len(own) for own in keys.values()])), strict=False)
+    )
+    order, tests = sorted(samples, key=lambda label: samples[label].mean()), []
+    for other in order[1:]:
+        first, second = samples[order[0]], samples[other]
+        is_tied = np.ptp(np.append(first, second)) == 0
+        wins, p_value = (
+            (len(first) * len(second) / 2, 1.0) if is_tied else mannwhitneyu(second, first)
+        )
+        tests.append((float(p_value), other, float(wins) / (len(first) * len(second))))
+    # The winner was picked after the fact, so every pair counts as having been tested.
+    pairs, highest, found = len(order) * (len(order) - 1) // 2, 0.0, []
+    for step, (p_value, other, superiority) in enumerate(sorted(tests)):
+        highest = max(highest, min(1.0, p_value * (pairs - step)))
+        found.append(Difference(order[0], other, highest, superiority))
+    return order, found
+
+
+def verdict(order: Sequence[str], found: Sequence[Difference]) -> str:
+    if not found:
+        return "There is only one configuration, so there is nothing to compare." if order else ""
+    beaten = [each for each in found if each.p_value < SIGNIFICANCE]
+    if not beaten:
+        least = min(each.p_value for each in found)
+        return f"No clear difference (p ≥ {least:.2g}). More runs may show one."
+    weakest = min(each.superiority for each in beaten)
+    size = "large" if weakest >= 0.71 else "medium" if weakest >= 0.64 else "small"
+    text = (
+        f"{order[0]} is better than {_listed([each.worse for each in beaten])}: its run wins"
+        f" {'at least ' * (len(beaten) > 1)}{weakest:.0%} of the time, a {size} effect"
+        f" (p ≤ {max(each.p_value for each in beaten):.2g})."
+    )
+    level = [each.worse for each in found if each not in beaten]
+    return text + (f" No clear difference from {_listed(level)}." if level else "")
+
+
+def _listed(labels: Sequence[str]) -> str:
+    return " and ".join(labels) if len(labels) <= 3 else f"{len(labels)} others"
+
+
+def bands(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[str, dict[str, Array]]:
+    """The unit of effort, and rows of effort, lower quartile, median and upper quartile."""
+    column, limits = effort_column(plan.limits), plan.limits
+    curves = {
+        label: [np.array(each.curve) for each in trials if each.curve]
+        for label, trials in groups.items()
+    }
+    budget = {SECONDS: limits.time, EVALUATIONS: limits.evaluations}.get(column, limits.generations)
+    last_gain = max((curve[-1, 0] for own in curves.values() for curve in own), default=1.0)
+    efforts = np.linspace(0, min(budget or np.inf, 1.2 * last_gain) or 1.0, _BAND_POINTS)
+    found = {}
+    for label, own in curves.items():
+        if own:
+            values = [
+                np.append(np.nan, curve[:, 1])[np.searchsorted(curve[:, 0], efforts, "right")]
+                for curve in own
+            ]
+            found[label] = np.column_stack(
+                [efforts, np.quantile(values, [0.25, 0.5, 0.75], axis=0).T]
+            )
+    return COLUMNS[column], found
+
+
+def heat_map(
+    plan: Plan, summaries: Sequence[Summary]
+) -> tuple[list[str], list[list[str]], Array] | None:
+    """For a sweep of one algorithm: one or two settings, their values, and the medians."""
+    configurations = plan.configurations
+    if len({(each.algorithm, *each.settings) for each in configurations}) > 1:
+        return None
+    axes = {
+        name: list(dict.fromkeys(str(each.settings[name]) for each in configurations))
+        for name in configurations[0].settings
+    }
+    axes = {name: values for name, values in axes.items() if len(values) > 1}
+    if len(axes) not in (1, 2):
+        return None
+    medians = np.full([len(values) for values in axes.values()], np.nan)
+    for each, summary in zip(configurations, summaries, strict=True):
+        cell = tuple(values.index(str(each.settings[name])) for name, values in axes.items())
+        medians[cell] = np.nan if summary.median is None else summary.median
+    return [*axes, ""][:2], [*axes.values(), [""]][:2], medians.reshape(len(medians), -1)

@@ -1,0 +1,1 @@
+"""Shows the inside of a run: its variety, the birth of one child, and how to repeat it."""

@@ -1,0 +1,147 @@
+"""Long tours, default runs, bounds and start-up. Parts are named by their functions."""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import tsp_core
+from tests.benchmarks import peers
+from tests.benchmarks.common import SCRATCH, header, row, shuffled_file, timed, tsplib_problem
+from tests.support import SAMPLES, optima
+from tsp_core.algorithms.bound.ascent import lower_bounds
+from tsp_core.formats.reading import read_problem
+from tsp_core.problems.generators import clustered_cities
+
+
+def above(length, reference):
+    return f"{length / reference - 1:.3%}"
+
+
+def after(tour, seconds):
+    return tour.history[tour.history[:, 1] <= seconds][-1, 3]
+
+
+def long():
+    header("Above the optimum", "auto, 3 s", "10 s", "30 s", "LKH, 60 s")
+    for name in ("usa13509", "d18512"):
+        path, optimum = shuffled_file(tsplib_problem(name), 0), optima()[name]
+        tour = tsp_core.solve(path, seed=0, time=30)
+        theirs = tour.problem.length(peers.lkh(path, 0, 60))
+        row(
+            name,
+            *(
+                above(length, optimum)
+                for length in (after(tour, 3), after(tour, 10), tour.length, theirs)
+            ),
+        )
+
+
+def huge():
+    rng = np.random.default_rng(0)
+    tour = tsp_core.solve(rng.random((100_000, 2)), seed=0, time=30)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    bound = max(lower_bounds(tour.problem))
+    header(
+        "100,000 uniform, above our bound",
+        "First tour (s)",
+        "3 s",
+        "15 s",
+        "30 s",
+        "Ended at (s)",
+        "Peak MB",
+    )
+    row(
+        "auto",
+        tour.history[0, 1],
+        *(above(after(tour, s), bound) for s in (3, 15, 99)),
+        tour.seconds,
+        megabytes,
+    )
+
+
+def shapes():
+    rng = np.random.default_rng(0)
+    inputs = {
+        "100,000 uniform": (rng.random((100_000, 2)), {}),
+        "100,000 clustered": (clustered_cities(100_000, rng), {}),
+        "100,000 at 30,000 places": (
+            rng.random((30_000, 2))[rng.integers(30_000, size=100_000)],
+            {},
+        ),
+        "100,000 on the globe, open": (
+            rng.uniform(-80, 80, (100_000, 2)),
+            {"coordinates": "latlon", "start": 0, "end": 1},
+        ),
+        "pla85900": (tsplib_problem("pla85900"), {}),
+        "1,000,000 uniform": (rng.random((1_000_000, 2)), {}),
+    }
+    header(
+        "Until Lin-Kernighan has been everywhere",
+        "Seconds",
+        "Shorter than the first tour",
+        "Peak MB",
+    )
+    for name, (source, options) in inputs.items():
+        passes = 1 + len(source) // 75_000 + (len(source) > 500_000)
+        seconds, tour = timed(
+            tsp_core.solve, source, seed=0, generations=max(2, passes - 6), **options
+        )
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+        row(name, seconds, f"{1 - tour.length / tour.history[0, 3]:.0%}", megabytes)
+
+
+def unaided():
+    """Every TSPLIB file of up to 1,000 cities, with no target and no limit."""
+    runs = {}
+    for name, optimum in (optima() | {"linhp318": 45214}).items():
+        if len(problem := tsplib_problem(name)) <= 1000:
+            seconds, tour = timed(tsp_core.solve, problem, seed=0)
+            runs[name] = (problem.directed, len(problem), seconds, tour.length == optimum)
+    header("Default run", "At the optimum", "Missed", "Slowest up to 200 cities (s)", "Slowest (s)")
+    for title, is_directed in (("TSP", False), ("ATSP", True)):
+        own = {name: run for name, run in runs.items() if run[0] == is_directed}
+        missed = [name for name, run in own.items() if not run[3]]
+        slowest = [max(run[2] for run in own.values() if run[1] <= size) for size in (200, 1000)]
+        row(title, f"{len(own) - len(missed)} of {len(own)}", ", ".join(missed) or "none", *slowest)
+
+
+def bounds():
+    header("Lower bound", "Seconds", "Share of the optimum")
+    for name in ("u1432", "fl1577", "d1655", "vm1748"):
+        seconds, bound = timed(max, lower_bounds(tsplib_problem(name)))
+        row(name, seconds, f"{bound / optima()[name]:.2%}")
+
+
+def startup():
+    command = [sys.executable, "-m", "tsp_studio", "solve", SAMPLES / "Sixty villages.csv"]
+    with tempfile.TemporaryDirectory() as cache:
+        options = {
+            "env": os.environ | {"TSP_STUDIO_CACHE": cache},
+            "capture_output": True,
+            "check": True,
+        }
+        first, *later = (timed(subprocess.run, command, **options)[0] for _ in range(4))
+    table = Path(SCRATCH.name) / "stops.csv"
+    places = np.random.default_rng(0).uniform(-80, 80, (100_000, 2))
+    table.write_text(
+        "name;lat;lon\n"
+        + "".join(
+            f"Café {i};{a:.5f};{b:.5f}\n".replace(".", ",") for i, (a, b) in enumerate(places)
+        )
+    )
+    header("", "Seconds")
+    row("`solve` on 60 cities, first ever", first)
+    row("`solve` on 60 cities, whole process", np.median(later))
+    row("Reading 100,000 rows", timed(read_problem, table)[0])
+
+
+def main(*parts):
+    tsp_core.solve(np.random.default_rng(0).random((300, 2)), bound=True)  # loads the kernels
+    for part in (huge, shapes, long, unaided, bounds, startup):
+        if not parts or part.__name__ in parts:
+            part()

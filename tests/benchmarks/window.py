@@ -1,0 +1,117 @@
+"""How quickly the window starts, draws and obeys. It needs a display, such as Xvfb."""
+
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QTimer
+
+import tsp_core
+from tests.benchmarks.common import SCRATCH, header, row, timed, tsplib_problem
+from tsp_core.presets import Recipe
+from tsp_core.stopping import Limits
+from tsp_core.warmup import warm_up
+from tsp_studio.launch import new_application
+from tsp_studio.window import MainWindow
+
+SHOW_AND_QUIT = """
+from tsp_studio.launch import new_application
+app = new_application()
+from tsp_studio.window import MainWindow
+window = MainWindow()
+window.show()
+while not window.windowHandle().isExposed():
+    app.processEvents()
+app.processEvents()
+print(flush=True)
+window.close()
+"""
+
+
+def wait_until(condition):
+    """Runs the event loop. Returns the longest time for which it did not turn."""
+    loop, timer, ticks = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
+    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), condition() and loop.quit()))
+    timer.start()
+    loop.exec()
+    return np.diff(ticks).max()
+
+
+def first_launch():
+    with tempfile.TemporaryDirectory() as cache:
+        began, environment = time.perf_counter(), os.environ | {"TSP_STUDIO_CACHE": cache}
+        with subprocess.Popen(
+            [sys.executable, "-c", SHOW_AND_QUIT], env=environment, stdout=subprocess.PIPE
+        ) as process:
+            process.stdout.readline()
+            return time.perf_counter() - began
+
+
+def frames_per_second(app, canvas):
+    def pan():
+        for _ in range(30):
+            canvas.view.translateBy((1, 1))
+            app.processEvents()
+            app.processEvents()
+
+    return 30 / timed(pan)[0]
+
+
+def main():
+    os.environ["TSP_STUDIO_STATE"] = SCRATCH.name
+    for algorithm in ("auto", "eax", "ga", "bound"):
+        warm_up("route", algorithm)
+    header("Window", "Figure")
+    row("Shown, with nothing compiled yet (s)", first_launch())
+    app = new_application()
+    window, problem = MainWindow(), tsplib_problem("fnl4461")
+    window.show()
+    gc.freeze()
+    space, alone = window.routes, tsp_core.solve(problem, seed=1, generations=400).seconds
+    space.open_problem(problem)
+    space.edit_recipe(Recipe(limits=Limits(generations=400), seed=1))
+    wait_until(window.windowHandle().isExposed)
+    space.play()
+    seconds, stall = timed(wait_until, lambda: space.player.is_idle)
+    row("fnl4461: longest stall (ms)", 1000 * stall)
+    row("fnl4461: share of the windowless speed", f"{alone / seconds:.0%}")
+    space.edit_recipe(Recipe(seed=2))
+    pauses = []
+    for moment in np.arange(1, 8) * 0.3:
+        space.play()
+        wait_until(
+            lambda moment=moment: space.snapshot is not None and space.snapshot.seconds > moment
+        )
+        space.pause()
+        pauses.append(timed(wait_until, lambda: space.player.is_idle)[0])
+    row("fnl4461: slowest pause (s)", max(pauses))
+    for count in (20_000, 100_000):
+        began = time.perf_counter()
+        space.set_modified(False)
+        space.generate("Random", count)
+        space.play()
+        wait_until(lambda: space.canvas.route is not None)
+        row(f"{count:,} cities: first tour on screen (s)", time.perf_counter() - began)
+        wait_until(lambda: space.snapshot.seconds > 2)
+        row(
+            f"{count:,} cities: frames per second, panning while it runs",
+            frames_per_second(app, space.canvas),
+        )
+    space.set_modified(False)
+    row("Closing during that run (s)", timed(window.close)[0])
+    window = MainWindow()
+    window.show()
+    window.routes.generate("Random", 30)
+    window.switch_to("Compare")
+    space = window.space
+    space.terms.set_mode("Experiment")
+    for name, value in (("unit", "generations"), ("budget", 5), ("runs", 1000)):
+        space.terms.edit(name, value)
+    wait_until(lambda: space.can_run)
+    space.play()
+    row("2,000-run experiment: longest stall (ms)", 1000 * wait_until(lambda: not space.is_playing))
+    window.close()

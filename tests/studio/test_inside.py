@@ -1,0 +1,130 @@
+import json
+import shlex
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtGui import QGuiApplication
+
+from tests.studio.test_route_window import run_to_end
+from tests.support import SAMPLES
+from tsp_core.insight.variety import diversity, has_collapsed_early
+from tsp_core.run import Run
+from tsp_studio.lessons import all_lessons
+
+
+@pytest.fixture
+def finished(window, settle):
+    window.routes.open_sample(SAMPLES / "Sixty villages.csv")
+    run_to_end(window, settle)
+    return window.routes
+
+
+def test_rewinding_shows_the_past_and_branches(window, finished, settle):
+    first, curve = finished.snapshot, finished.progress.curve
+    curve.scrubbed.emit(5)
+    settle(window)
+    assert finished.problem.length(finished.canvas.route) == pytest.approx(first.history[5, 3])
+    assert (
+        "looking back" in window.status.text()
+        and finished.project().last_run.generation == first.generation
+    )
+    finished.tuning.primary.fields["children"].box.setValue(3)
+    run_to_end(window, settle)
+    second = finished.snapshot
+    assert (
+        np.array_equal(second.history[:6, 3], first.history[:6, 3])
+        and second.history[9, 4] != first.history[9, 4]
+    )
+    assert np.array_equal(curve.old_futures[0], first.history) and second.changes[0].generation == 5
+
+
+def test_a_saved_run_resumes_in_another_window(window, open_window, settle, save_to):
+    window.routes.open_sample(SAMPLES / "Sixty villages.csv")
+    for _ in range(4):
+        window.routes.step()
+    settle(window)
+    window.save()
+    run_to_end(window, settle)
+    other = open_window()
+    other.documents.open(save_to(".tspstudio"))
+    settle(other)
+    run_to_end(other, settle)
+    assert np.array_equal(
+        other.routes.snapshot.history[:, 2:], window.routes.snapshot.history[:, 2:]
+    )
+
+
+def test_the_inside_costs_nothing_until_it_is_opened(window, finished, settle):
+    assert finished.snapshot.population is None and finished.inspector.panel is None
+    finished.inspector.action.trigger()
+    finished.rewinder.look_at(3)
+    panel = finished.inspector.panel
+    panel.setCurrentWidget(panel.birth)
+    settle(window)
+    settle(window)
+    assert panel.population.diversities[3] > 0.5 and panel.birth.title.text() == "1 of 5: Parents"
+
+
+def test_an_animation_is_exported_or_cancelled(window, finished, settle, save_to, qtbot):
+    finished.sharing.export_animation()
+    finished.sharing.dialog.canceled.emit()
+    settle(window)
+    assert not save_to(".gif").exists() and finished.rewinder.generation is None
+    finished.sharing.export_animation()
+    qtbot.waitUntil(save_to(".gif").exists, timeout=60_000)
+    assert Image.open(save_to(".gif")).n_frames > 20
+
+
+@pytest.mark.parametrize("number", [2, 4])
+def test_copied_commands_and_python_repeat_the_result(window, settle, command, number):
+    lesson = all_lessons()[number]
+    window.open_lesson(lesson)
+    space = window.space
+    space.source = SAMPLES / "Eight cities.csv"
+    run_to_end(window, settle)
+    space.sharing.actions[1].trigger()
+    result = json.loads(command(*shlex.split(QGuiApplication.clipboard().text())[1:], "--json").out)
+    assert result.get("length", result.get("value")) == pytest.approx(space.best.value)
+    space.source = None
+    space.sharing.actions[2].trigger()
+    exec(QGuiApplication.clipboard().text(), names := {})
+    assert np.array_equal(names["result"].history[:, 2:], space.snapshot.history[:, 2:])
+
+
+def runs_of(number):
+    lesson, results = all_lessons()[number - 1], []
+    for recipe in lesson.recipes.values():
+        run = Run(lesson.problem(), recipe.algorithm, recipe.settings, recipe.limits, recipe.seed)
+        run.finish()
+        results.append(run.snapshot(with_population=True))
+    return results
+
+
+def test_lessons_show_what_they_claim():
+    (bits,), (crossing, mutating), (cities,) = runs_of(1), runs_of(2), runs_of(3)
+    assert bits.bits.shape == (4, 5) and bits.history[0, 3] < bits.history[-1, 3] == 961
+    assert (
+        crossing.history[0, 3] < 40 == crossing.history[-1, 3]
+        and crossing.generation < mutating.generation / 2
+    )
+    assert cities.history[0, 3] > cities.best.value == pytest.approx(179.993, abs=1e-3)
+    greedy, cured = runs_of(4)
+    assert diversity(greedy) < 0.01 < diversity(cured) and cured.best.value < greedy.best.value / 2
+    assert not has_collapsed_early(cured, diversity(cured))
+    climbing, *others = runs_of(5)
+    assert climbing.best.value > 0.9 and [run.best.value for run in others] == pytest.approx(
+        [0, 0], abs=1e-6
+    )
+    penalty, feasible = runs_of(6)
+    assert np.median(penalty.population) > 9.5 and np.median(feasible.population) == pytest.approx(
+        1, abs=0.05
+    )
+
+
+def test_an_early_collapse_gets_a_hint(window, settle):
+    window.open_lesson(all_lessons()[3])
+    for _ in range(25):
+        window.space.step()
+        settle(window)
+    assert "Try more mutation" in window.space.inspector.panel.population.hint.text()

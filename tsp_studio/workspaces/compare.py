@@ -1,0 +1,264 @@
+"""The Compare workspace: races and experiments on the problem of another workspace."""
+
+import functools
+import math
+import threading
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QThread, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from tsp_core.errors import InputError
+from tsp_core.experiments.comparison import Comparison
+from tsp_core.experiments.execution import Experiment
+from tsp_core.experiments.executors import open_executor
+from tsp_core.experiments.plan import Configuration, Plan, Trial, configurations_of
+from tsp_core.experiments.report import REPORTS
+from tsp_core.presets import Recipe
+from tsp_studio.panels.contest import ContendersPanel, TermsPanel
+from tsp_studio.panels.findings import FindingsPanel
+from tsp_studio.services import Services
+from tsp_studio.views.inside import Sketch
+from tsp_studio.views.invitation import Invitation
+from tsp_studio.widgets import action, menu_button
+from tsp_studio.wording import amount, progress_phrase
+from tsp_studio.workspaces.base import Workspace
+from tsp_studio.workspaces.race import MOST_LANES, Race
+from tsp_studio.workspaces.search import SearchWorkspace
+
+_UPDATE_SECONDS = 0.5
+
+
+class _Lab(QThread):
+    """Feeds the workers, and sums up their results now and then."""
+
+    progressed = Signal(object, str)
+    failed = Signal(object)
+
+    def __init__(self, plan: Plan, scheduler: str, parent: Workspace) -> None:
+        super().__init__(parent)
+        self._plan, self._scheduler, self._due = plan, scheduler, 0.0
+        self.cancelled = threading.Event()
+
+    def run(self) -> None:
+        try:
+            experiment = Experiment(self._plan, store=True)
+
+            def check() -> bool:
+                if experiment.seconds >= self._due:
+                    self._report(experiment)
+                return self.cancelled.is_set()
+
+            experiment.run(functools.partial(open_executor, self._scheduler), check)
+            self._report(experiment)
+        except Exception as error:
+            self.failed.emit(error)
+
+    def _report(self, experiment: Experiment) -> None:
+        began, comparison = experiment.seconds, Comparison.of(experiment)
+        self._due = experiment.seconds + min(
+            3, max(_UPDATE_SECONDS, 10 * (experiment.seconds - began))
+        )
+        done = len(comparison.runs)
+        phrase = progress_phrase(done, self._plan.size, experiment.seconds_left(done))
+        self.progressed.emit(comparison, " · ".join([phrase, *experiment.notes]))
+
+
+class CompareWorkspace(Workspace):
+    title = "Compare"
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._lab: _Lab | None = None
+        self._pace, self._progress = math.inf, ""
+        self.contenders, self.terms = (
+            ContendersPanel(),
+            TermsPanel(menu_button("Export", self.export_menu)),
+        )
+        self.contenders.source.chosen.connect(self._use_source)
+        self.terms.best_of_ten_requested.connect(self.best_of_ten)
+        self.race, self.findings, self._blank = Race(services), FindingsPanel(), Sketch()
+        self.race.state_changed.connect(self.state_changed)
+        self.race.failed.connect(self.fail)
+        self.findings.run_chosen.connect(self.replay)
+        Invitation(
+            self._blank,
+            "Which method, and which settings?",
+            "Set up a route or a function in its workspace, choose contenders here, and press Run.",
+        )
+        self._pages = QStackedWidget()
+        for page in (self._blank, self.race, self.findings):
+            self._pages.addWidget(page)
+        for suffix, text in ((".html", "Report"), (".csv", "Every run")):
+            self.export_menu.addAction(
+                action(self, f"{text} ({suffix})…", functools.partial(self._export, suffix))
+            )
+        self.export_menu.setEnabled(False)
+        self.menu_entries["Run"].append(action(self, "Best of &ten runs", self.best_of_ten))
+        self.arrange(self.contenders, self._pages, self.terms)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        spaces = self.window().spaces.values()  # type: ignore[attr-defined]
+        usable = [
+            s
+            for s in spaces
+            if isinstance(s, SearchWorkspace) and s.can_run and s.problem.kind != "front"
+        ]
+        previous = self.source
+        self.contenders.source.set_options(
+            {space: f"{space.title}: {space.name}" for space in usable}
+        )
+        self.contenders.source.set_value(
+            previous if previous in usable else next(iter(usable[::-1]), None)
+        )
+        QTimer.singleShot(0, self, self.state_changed.emit)
+        self._use_source()
+
+    @property
+    def source(self) -> Any:
+        return self.contenders.source.value()
+
+    def _use_source(self) -> None:
+        self.contenders.show_kind(self.source.problem.kind if self.source else "route")
+
+    @property
+    def _is_experimenting(self) -> bool:
+        return self._lab is not None and not self._lab.isFinished()
+
+    @property
+    def can_run(self) -> bool:
+        return self.source is not None
+
+    @property
+    def can_reset(self) -> bool:
+        return self._pages.currentWidget() is not self._blank
+
+    @property
+    def is_playing(self) -> bool:
+        return self._is_experimenting or any(lane.player.is_playing for lane in self.race.lanes)
+
+    @property
+    def pace(self) -> float:
+        return self._pace
+
+    def choose_pace(self, generations_per_second: float) -> None:
+        self._pace = generations_per_second
+        for lane in self.race.lanes:
+            lane.player.set_pace(generations_per_second)
+
+    def _plan(self) -> Plan:
+        problem, terms = self.source.problem, self.terms.terms
+        configurations = configurations_of(problem.kind, self.contenders.texts)
+        if self.terms.mode == "Race" and not 2 <= len(configurations) <= MOST_LANES:
+            raise InputError(
+                f"A race needs 2 to {MOST_LANES} different contenders, not {len(configurations)}."
+            )
+        return Plan(problem, configurations, terms.runs, terms.limits)
+
+    def play(self, steps_once: bool = False) -> None:
+        if self._is_experimenting or not self.source.may_start():
+            return
+        self.banner.hide()
+        try:
+            if self.terms.mode == "Experiment":
+                self._experiment(self._plan())
+                return
+            if self.race.is_over:
+                self.race.load(self._plan())
+        except InputError as error:
+            self.fail(error)
+            return
+        self._pages.setCurrentWidget(self.race)
+        self.choose_pace(self._pace)
+        for lane in self.race.lanes:
+            if lane.player.has_run:
+                (lane.player.step if steps_once else lane.player.play)()
+
+    def step(self) -> None:
+        if self.terms.mode == "Race":
+            self.play(steps_once=True)
+
+    def pause(self) -> None:
+        """An experiment is cancelled. Its finished runs are stored, so Run resumes it."""
+        if self._lab is not None:
+            self._lab.cancelled.set()
+        for lane in self.race.lanes:
+            lane.player.pause()
+
+    def reset(self) -> None:
+        self.pause()
+        self.race.unload()
+        self._pages.setCurrentWidget(self._blank)
+        self.state_changed.emit()
+
+    def best_of_ten(self) -> None:
+        if self.source is not None and not self._is_experimenting and self.source.may_start():
+            recipe = self.source.tuning.recipe
+            self.terms.set_mode("Experiment")
+            self._experiment(
+                Plan(
+                    self.source.problem,
+                    [Configuration(recipe.algorithm, recipe.settings)],
+                    10,
+                    recipe.limits,
+                )
+            )
+
+    def _experiment(self, plan: Plan) -> None:
+        self.race.unload()
+        self._lab, self._progress = (
+            _Lab(plan, self.terms.scheduler.text().strip(), self),
+            "starting",
+        )
+        self._lab.progressed.connect(self._show)
+        self._lab.failed.connect(self.fail)
+        self._lab.finished.connect(self.state_changed)
+        self._lab.start()
+        self._pages.setCurrentWidget(self.findings)
+        self.state_changed.emit()
+
+    def _show(self, comparison: Comparison, progress: str) -> None:
+        self._progress = progress
+        self.findings.show_comparison(comparison)
+        self.export_menu.setEnabled(bool(comparison.runs))
+        best = comparison.best_run
+        if (
+            best is not None
+            and best.value is not None
+            and len(comparison.runs) == comparison.plan.size
+        ):
+            self.banner.tell(
+                f"The best run reached {amount(best.value)}, with seed {best.seed}.",
+                {"Replay it": lambda: self.replay(best)},
+            )
+        self.state_changed.emit()
+
+    def replay(self, trial: Trial) -> None:
+        """Run it again in the workspace of its problem, to the generation that it reached."""
+        assert self.findings.comparison is not None
+        plan = self.findings.comparison.plan
+        settings = next(each.settings for each in plan.configurations if each.label == trial.label)
+        limits = (
+            plan.limits
+            if trial.error
+            else replace(plan.limits, time=None, generations=trial.generations)
+        )
+        self.problem_sent.emit(plan.problem, Recipe(trial.algorithm, settings, limits, trial.seed))
+
+    def _export(self, suffix: str) -> None:
+        if (comparison := self.findings.comparison) is not None:
+            self.export("comparison", suffix, lambda: REPORTS[suffix](comparison))
+
+    def status(self) -> str:
+        if self._pages.currentWidget() is self.race:
+            state = "finished" if self.race.is_over else "racing" if self.is_playing else "paused"
+            return f"seed {self.race.seed} · {state}"
+        return self._progress if self._pages.currentWidget() is self.findings else ""
+
+    def shut_down(self) -> None:
+        self.pause()
+        self.race.shut_down()
+        if self._lab is not None:
+            self._lab.wait()
