@@ -92,7 +92,9 @@ def attempt_reading(data: bytes, options: ReadOptions, grid: Grid | None = None)
 
 def _spell_out(attempt: Attempt, grid: Grid) -> None:
     options = attempt.options
-    if options.kind == "matrix" or (options.kind is None and cost_table.find_square(grid)):
+    if options.kind == "matrix" or (
+        options.kind is None and cost_table.find_square(cost_table.without_extras(grid))
+    ):
         attempt.options = replace(options, kind="matrix")
         return
     table = table_of(grid)

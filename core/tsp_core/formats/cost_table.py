@@ -1,5 +1,7 @@
 """Tables of costs: a square matrix, or a list of legs."""
 
+import itertools
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +10,7 @@ import numpy as np
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError, quoted
 from tsp_core.formats.grid import NO_LEG, Grid
-from tsp_core.formats.headings import best_column, coordinate_columns
+from tsp_core.formats.headings import best_column, coordinate_columns, fit, names_legs
 from tsp_core.formats.numbers import Place, is_number, parse_numbers
 from tsp_core.formats.options import Reading, ReadOptions
 from tsp_core.formats.table import Table, rows_without_comments
@@ -25,6 +27,47 @@ class Square:
     side_labels: list[str] | None
 
 
+def without_extras(grid: Grid) -> Grid:
+    """A matrix with names on two sides, cut free from totals, remarks and rows of units."""
+    if not 4 <= len(grid.rows) <= MAX_MATRIX_STOPS + 100:
+        return grid
+    for top, side in itertools.product(range(3), (0, -1)):
+        headings, body = grid.rows[top], range(top + 1, len(grid.rows))
+        names = {grid.rows[row][side] for row in body} & set(headings)
+        names = {name for name in names if name and not is_number(name) and not _is_total(name)}
+        rows = [row for row in body if grid.rows[row][side] in names]
+        columns = [column for column, name in enumerate(headings) if name in names]
+        if (
+            len(names) < 3
+            or not len(rows) == len(columns) == len(names)
+            or len(grid.rows[rows[0]]) > len(headings)
+        ):
+            continue
+        spare_rows = [grid.rows[row] for row in body if grid.rows[row][side] not in names]
+        spare_columns = [
+            [name, *(cell for row in rows[:20] for cell in grid.rows[row][column : column + 1])]
+            for column, name in enumerate(headings)
+            if name not in names
+        ]
+        spare = spare_rows + spare_columns
+        if all(any(map(_is_total, cells)) or not any(map(is_number, cells)) for cells in spare):
+            cut = Grid(line_word=grid.line_word, sheets=grid.sheets, notes=list(grid.notes))
+            cut.notes += ["Rows and columns that name no stop were left out."] * (len(spare) > 1)
+            padded = ((row, grid.rows[row] + [""] * len(headings)) for row in (top, *rows))
+            return cut.extend(
+                (
+                    grid.lines[row],
+                    [grid.rows[row][side] * (row != top), *(cells[c] for c in columns)],
+                )
+                for row, cells in padded
+            )
+    return grid
+
+
+def _is_total(cell: str) -> bool:
+    return fit(cell, "total") is not None and len(cell.split()) == 1
+
+
 def find_square(grid: Grid, insist: bool = False) -> Square | None:
     """The layout of a matrix, if the grid holds one. Unless we insist, it must look like one."""
     if len(grid.rows) > MAX_MATRIX_STOPS + 100:
@@ -35,6 +78,8 @@ def find_square(grid: Grid, insist: bool = False) -> Square | None:
     if not rows or (
         not insist and coordinate_columns(grid.rows[rows[0]]) and not _has_twin(grid, rows)
     ):
+        return None
+    if not insist and names_legs(grid.rows[rows[0]]):
         return None
     margin = min(next(c for c, cell in enumerate(grid.rows[row]) if cell) for row in rows)
     fitting = [
@@ -175,21 +220,26 @@ def _look_like_legs(origins: Sequence[str], destinations: Sequence[str], texts: 
 
 
 def read_legs(table: Table, columns: tuple[int, int, int], options: ReadOptions) -> Reading:
-    index_of: dict[str, int] = {}
+    index_of: dict[str, int] = {}  # by every spelling seen, and by what the spellings share
+    names: list[str] = []
     ends = np.empty((len(table), 2), int)
     for row, labels in enumerate(zip(*(table.columns[c] for c in columns[:2]), strict=True)):
         for side, label in enumerate(labels):
             if not label:
                 raise InputError(f"{table.place(row, columns[side])}: the stop has no name.")
-            ends[row, side] = index_of.setdefault(label, len(index_of))
-    check_matrix_size(len(index_of))
+            if label not in index_of:
+                plain = "\n" + unicodedata.normalize("NFKC", label).casefold().rstrip(".\0")
+                index_of[label] = index_of.setdefault(plain, len(names))
+                names += [unicodedata.normalize("NFC", label)] * (index_of[label] == len(names))
+            ends[row, side] = index_of[label]
+    check_matrix_size(len(names))
 
     def place(row: int) -> str:
         return table.place(row, columns[2])
 
     costs = _parse_costs(table.columns[columns[2]], place, options.decimal)
     costs[np.isnan(costs)] = np.inf
-    matrix = np.full((len(index_of),) * 2, np.nan)
+    matrix = np.full((len(names),) * 2, np.nan)
     matrix[ends[:, 0], ends[:, 1]] = costs
     for row in np.flatnonzero(matrix[ends[:, 0], ends[:, 1]] != costs).tolist():
         raise InputError(f"{place(row)}: this leg is listed again further down, at another cost.")
@@ -202,4 +252,4 @@ def read_legs(table: Table, columns: tuple[int, int, int], options: ReadOptions)
         meaning = "cost the same both ways" if one_way > both_ways else "are one-way"
         notes.append(f"The {one_way:,} legs listed in one direction only {meaning}.")
     matrix[np.isnan(matrix)] = np.inf
-    return Reading(TourProblem.from_matrix(matrix, list(index_of)), notes)
+    return Reading(TourProblem.from_matrix(matrix, names), notes)

@@ -73,3 +73,9 @@ def coordinate_columns(headings: list[str]) -> tuple[tuple[int, ...], str] | Non
         if joined == "xy":
             return (column,), "xy"
     return None
+
+
+def names_legs(headings: list[str]) -> bool:
+    """Whether they hold From and To, other than as "From/To" in the corner of a matrix."""
+    has_ends = all(best_column(headings[:3], end) is not None for end in ("from", "to"))
+    return has_ends and fit(headings[0], "to") is None

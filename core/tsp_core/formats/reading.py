@@ -57,6 +57,8 @@ def parse(data: bytes, options: ReadOptions) -> Reading | Grid | Project:
     if is_project(data):
         return parse_project(data)
     text = decode(data, options.encoding)
+    if text.startswith("```"):  # copied from a chat or a README
+        text = re.sub(r"^```.*", "", text, flags=re.MULTILINE)
     if _XML.match(text):
         root = parse_xml(text)
         if root.tag not in ("gpx", "kml", "Document", "Folder"):
@@ -73,6 +75,7 @@ def read_grid(grid: Grid, options: ReadOptions) -> Reading:
     says_stops = options.coordinates or options.columns
     kind = options.kind or ("legs" if options.cost_column else "stops" if says_stops else None)
     if kind in (None, "matrix"):
+        grid = cost_table.without_extras(grid)
         if square := cost_table.find_square(grid, insist=kind == "matrix"):
             return cost_table.read_matrix(grid, square, options)
         if kind:

@@ -94,7 +94,10 @@ def _unnamed_columns(table: Table) -> tuple[tuple[int, ...], str | None]:
     if len(candidates) > 2 and _is_index(table, candidates[0]):
         candidates = candidates[1:]
     if len(candidates) == 2:
-        return tuple(candidates), None
+        has_ids = any(fit(table.headings[column], "id") for column in candidates)
+        return tuple(
+            candidates
+        ), "A column of coordinates seems to be missing." if has_ids else None
     decimal = [c for c in candidates if holds(c, lambda cell: "." in cell or "," in cell)]
     if len(decimal) == 2 and decimal[1] == decimal[0] + 1 and len(candidates) > 3:
         return tuple(decimal), None
@@ -129,6 +132,7 @@ def _name_column(table: Table, coordinates: tuple[int, ...]) -> int | None:
     for among in (texts, exact):
         if (named := best_column(table.headings, "name", among)) is not None:
             return named
+    texts = [column for column in texts if len(set(table.columns[column])) > 1 or len(table) == 1]
     if texts:
         # Without headings, the most varied text is the name; a region comes before its town.
         sign = -1 if any(table.headings) else 1

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from tsp_core.errors import InputError, quoted
 from tsp_core.formats.grid import MAX_CELLS, Grid
-from tsp_core.formats.headings import coordinate_columns, fit
+from tsp_core.formats.headings import coordinate_columns, fit, names_legs
 from tsp_core.formats.numbers import is_number, is_numeric
 from tsp_core.formats.options import Column
 
@@ -124,14 +124,14 @@ def _cells(row: list[str], columns: list[int]) -> list[str]:
 
 
 def _heading_row(rows: list[list[str]], numeric: list[int]) -> int | None:
-    """The last row before the data that names coordinates, or else the numeric columns."""
+    """The last row before the data that names coordinates or legs, or else the numeric columns."""
     named = plausible = None
     for index, row in enumerate(rows[:_MOST_LEADING_ROWS]):
         cells = _cells(row, numeric)
         numbers = sum(map(is_numeric, cells))
         if numeric and numbers >= min(2, len(numeric)):
             break
-        found = None if numbers else coordinate_columns(row)
+        found = not numbers and (coordinate_columns(row) or names_legs(row))
         if found and (len(row) > 1 or len(numeric) <= 1) and named is None:
             named = index
         is_full = not numbers and sum(map(bool, cells)) >= min(2, len(cells)) and len(row) > 1

@@ -114,6 +114,8 @@ def test_names_columns_and_duplicates_are_kept(read):
         ("5\n1 2\n3 4\n", "not the number of rows"),
         ("lat,lon\n48,11\n120,30", "Line 3: latitude 120.*swapped"),
         ("a,b,c\n0,1,2\n1,0,oops\n2,3,0", 'Line 3, column "c": "oops"'),
+        ("id,x\n1,200\n2,300", "seems to be missing"),
+        ("from,to,km\nA,B,n/a\nA,C,1\nB,C,2", 'Line 2, column "km": "n/a"'),
         ("from,to,km\nA,B,1\nB,C,1\nA,B,2", "Line 2.*again"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a text file"),
         (b"PK\x03\x04 cut short", "not a spreadsheet"),
@@ -141,6 +143,9 @@ def test_a_named_encoding_is_used(read):
         "km,A,B,C\nA,0,0,0\nB,1,0,0\nC,2,3,0",
         "from,to,km,minutes\nA,B,1,9\nA,C,2,9\nB,C,3,9",
         "A,B,1\nC,A,2\nB,C,3",
+        "from,to,km\nA,B,1\na.,C,2\nＢ,c,3",
+        "Depots,,,\n,A,B,C,Total,note\nA,0,1,2,3,ok\nB,1,0,3,4,\nC,2,3,0,5,ok\nTotal,3,4,5,12",
+        "C,B,A,km\n2,1,0,A\n3,0,1,B\n0,3,2,C",
     ],
 )
 def test_a_cost_table_in_every_shape(read, content):
