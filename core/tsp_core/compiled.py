@@ -1,25 +1,21 @@
-"""Decorators for compiled code, and the folder in which it is cached.
+"""Decorators for compiled code, and a clock of the time that compiling takes.
 
 Compiled code never allocates: Python hands it every array. That lets us switch off numba's
 reference counting, which otherwise costs two atomic operations per array in every inner call.
 """
 
-import functools
-import hashlib
-import os
-import re
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 import numpy.typing as npt
-import platformdirs
 from numba.core import event
 from numba.extending import register_jitable
+
+from tsp_core.kernel_cache import KernelCache
 
 Array = npt.NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,39 +25,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uintp)
 
-PACKAGE_FOLDER = Path(__file__).parent
-CACHE_FOLDER = Path(os.environ.get("TSP_STUDIO_CACHE") or platformdirs.user_cache_dir("tsp-studio"))
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_OWN_IMPORT = re.compile(rb"^from tsp_core\.([\w.]+) import", re.MULTILINE)
-
-
-@functools.cache
-def fingerprint(source: Path) -> str:
-    """A hash of a module and all that it imports from this package.
-
-    numba watches only a kernel's own file, so it would miss an edit to a helper elsewhere.
-    """
-    text = source.read_bytes()
-    digest = hashlib.sha256(text + numba.__version__.encode())
-    for name in _OWN_IMPORT.findall(text):
-        module = PACKAGE_FOLDER.joinpath(*name.decode().split("."))
-        imported = module / "__init__.py" if module.is_dir() else module.with_suffix(".py")
-        digest.update(fingerprint(imported).encode())
-    return digest.hexdigest()[:16]
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
-    compile_with = functools.partial(numba.njit, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
-    users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
-    ours = CACHE_FOLDER / fingerprint(Path(function.__code__.co_filename))
-    numba.config.CACHE_DIR = str(ours)  # type: ignore[attr-defined]
-    try:
-        return cast(Function, compile_with(cache=True)(function))
-    except RuntimeError:  # no folder is writable
-        return cast(Function, compile_with()(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
+    compiled: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)  # type: ignore[call-overload]
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:

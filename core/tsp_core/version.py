@@ -6,7 +6,7 @@ import hashlib
 import numba
 import numpy as np
 
-from tsp_core.compiled import PACKAGE_FOLDER
+from tsp_core.kernel_cache import PACKAGE_FOLDER
 
 
 @functools.cache

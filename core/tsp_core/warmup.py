@@ -16,8 +16,8 @@ import numpy as np
 from tsp_core.algorithms.bound.ascent import lower_bounds
 from tsp_core.algorithms.registry import find_algorithm
 from tsp_core.api.fitting import Fit
-from tsp_core.compiled import CACHE_FOLDER, PACKAGE_FOLDER
 from tsp_core.insight.birth import story_of
+from tsp_core.kernel_cache import CACHE_FOLDER, PACKAGE_FOLDER
 from tsp_core.problems.demands import Demands
 from tsp_core.problems.fit import FitProblem
 from tsp_core.problems.gallery import FIT_EXAMPLES, GALLERY

@@ -6,11 +6,11 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from tsp_core.compiled import CACHE_FOLDER
 from tsp_core.errors import InputError
 from tsp_core.experiments.plan import Plan, Trial
 from tsp_core.formats.files import read_bytes
 from tsp_core.formats.problem_json import CODECS
+from tsp_core.kernel_cache import CACHE_FOLDER
 from tsp_core.problems.script import Script
 from tsp_core.run import checked_seed, new_seed
 

@@ -1,0 +1,75 @@
+"""Keeps compiled kernels on disk. A cache that is damaged or cannot be written only costs time."""
+
+import atexit
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core.caching import FunctionCache
+
+PACKAGE_FOLDER = Path(__file__).parent
+_OWN_IMPORT = re.compile(rb"^from tsp_core\.([\w.]+) import", re.MULTILINE)
+
+
+def _cache_folder() -> Path:
+    folder = Path(os.environ.get("TSP_STUDIO_CACHE") or platformdirs.user_cache_dir("tsp-studio"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:  # as in a read-only home; our child processes inherit the stand-in
+        folder = Path(tempfile.mkdtemp(prefix="tsp-studio-"))
+        os.environ["TSP_STUDIO_CACHE"] = str(folder)
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+CACHE_FOLDER = _cache_folder()
+
+
+@functools.cache
+def fingerprint(source: Path) -> str:
+    """A hash of a module and all that it imports from this package.
+
+    numba watches only a kernel's own file, so it would miss an edit to a helper elsewhere.
+    """
+    text = source.read_bytes()
+    digest = hashlib.sha256(text + numba.__version__.encode())
+    for name in _OWN_IMPORT.findall(text):
+        module = PACKAGE_FOLDER.joinpath(*name.decode().split("."))
+        imported = module / "__init__.py" if module.is_dir() else module.with_suffix(".py")
+        digest.update(fingerprint(imported).encode())
+    return digest.hexdigest()[:16]
+
+
+class KernelCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        config: Any = numba.config
+        ours = CACHE_FOLDER / fingerprint(Path(function.__code__.co_filename))
+        users_folder, config.CACHE_DIR = config.CACHE_DIR, str(ours)
+        try:
+            super().__init__(function)
+        finally:
+            config.CACHE_DIR = users_folder
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with contextlib.suppress(Exception):  # unpickling damaged bytes can raise anything
+            loaded = super().load_overload(sig, target_context)
+            # Two processes that compile at once may give one file name to different signatures.
+            if loaded is None or loaded.signature.args == tuple(sig):
+                return loaded
+        with contextlib.suppress(OSError):
+            self.flush()
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(sig, data)
