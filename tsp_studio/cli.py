@@ -11,6 +11,7 @@ from tsp_core import InputError, __version__
 from tsp_studio.commands.compare import compare
 from tsp_studio.commands.fit import fit
 from tsp_studio.commands.optimize import optimize
+from tsp_studio.commands.settings import settings
 from tsp_studio.commands.solve import solve
 
 app = typer.Typer(
@@ -32,7 +33,9 @@ def window(
     raise typer.Exit(launch(file, run))
 
 
-COMMANDS = {command.__name__: command for command in (window, solve, optimize, fit, compare)}
+COMMANDS = {
+    command.__name__: command for command in (window, solve, optimize, fit, compare, settings)
+}
 for command in COMMANDS.values():
     # A formula may begin with a minus sign.
     app.command(context_settings={"ignore_unknown_options": command is optimize})(command)

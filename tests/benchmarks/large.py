@@ -87,10 +87,7 @@ def shapes():
         "Peak MB",
     )
     for name, (source, options) in inputs.items():
-        passes = 1 + len(source) // 75_000 + (len(source) > 500_000)
-        seconds, tour = timed(
-            tsp_core.solve, source, seed=0, generations=max(2, passes - 6), **options
-        )
+        seconds, tour = timed(tsp_core.solve, source, seed=0, generations=2, **options)
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
         row(name, seconds, f"{1 - tour.length / tour.history[0, 3]:.0%}", megabytes)
 
@@ -115,6 +112,32 @@ def bounds():
     for name in ("u1432", "fl1577", "d1655", "vm1748"):
         seconds, bound = timed(max, lower_bounds(tsplib_problem(name)))
         row(name, seconds, f"{bound / optima()[name]:.2%}")
+
+
+def plot(path="docs/time-against-quality.png", budgets=(0.25, 0.5, 1, 2, 4)):
+    """One seed of pcb3038. Each peer gets a separate run for each budget."""
+    from tsp_studio.launch import new_application
+    from tsp_studio.views.comparison import BandsPlot
+    from tsp_studio.views.plot import picture_of
+
+    file, optimum = shuffled_file(tsplib_problem("pcb3038"), 0), optima()["pcb3038"]
+    tour = tsp_core.solve(file, seed=0, time=budgets[-1])
+    matrix, curves = peers.small_matrix(tour.problem), {"TSP Studio": tour.history[:, [1, 3]]}
+    for name, solve in (
+        ("LKH, tuned", lambda s: peers.lkh(file, 0, s)),
+        ("fast-tsp", lambda s: peers.fast(matrix, s)),
+    ):
+        runs = (timed(solve, budget) for budget in budgets)
+        curves[name] = np.array([(seconds, tour.problem.length(route)) for seconds, route in runs])
+    app, chart = new_application(), BandsPlot()
+    percents = {name: (rows - [0, optimum]) * [1, 100 / optimum] for name, rows in curves.items()}
+    chart.show_bands("seconds", {name: rows[:, [0, 1, 1, 1]] for name, rows in percents.items()})
+    chart.name_axes("seconds", "% above the optimum of pcb3038")
+    chart.view.setYRange(-0.01, 0.5)
+    chart.resize(720, 340)
+    chart.show()
+    app.processEvents()
+    picture_of(chart, scale=1).save(path)
 
 
 def startup():
@@ -142,6 +165,6 @@ def startup():
 
 def main(*parts):
     tsp_core.solve(np.random.default_rng(0).random((300, 2)), bound=True)  # loads the kernels
-    for part in (huge, shapes, long, unaided, bounds, startup):
+    for part in (huge, shapes, long, unaided, bounds, startup, plot):
         if not parts or part.__name__ in parts:
             part()

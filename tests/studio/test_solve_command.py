@@ -81,3 +81,8 @@ def test_solving_needs_no_qt():
     command = [sys.executable, "-X", "importtime", "-m", "tsp_studio", "solve", EIGHT]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "179.99337" in result.stdout and "PySide6" not in result.stderr
+
+
+def test_the_bound_and_the_settings_reference(command):
+    assert "optimal: no shorter" in command("solve", EIGHT, "--bound").out
+    assert "crossover=pmx (pmx, order, edge)" in command("settings", "ga").out

@@ -29,7 +29,7 @@ ALGORITHMS = {
     "fit": {"auto": "gp:AutoFit", "gp": "gp:GeneticProgramming"},
     "front": {"auto": "functions.nsga2:AutoFront", "nsga2": "functions.nsga2:Nsga2"},
 }
-_NOUNS = {
+NOUNS = {
     "route": "routes",
     "function": "one objective",
     "front": "several objectives",
@@ -41,7 +41,7 @@ def find_algorithm(kind: str, name: str) -> type[Algorithm[Any, Any]]:
     known = ALGORITHMS[kind]
     if name not in known:
         raise InputError(
-            f"There is no algorithm {quoted(name)} for {_NOUNS[kind]}. Choose from:"
+            f"There is no algorithm {quoted(name)} for {NOUNS[kind]}. Choose from:"
             f" {', '.join(known)}."
         )
     return pkgutil.resolve_name(f"{__package__}.{known[name]}")

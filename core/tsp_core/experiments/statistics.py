@@ -123,7 +123,7 @@ def verdict(order: Sequence[str], found: Sequence[Difference]) -> str:
     beaten = [each for each in found if each.p_value < SIGNIFICANCE]
     if not beaten:
         least = min(each.p_value for each in found)
-        return f"No clear difference (p ≥ {least:.2g}). More runs may show one."
+        return f"No clear difference (lowest p: {least:.2g}). More runs may show one."
     weakest = min(each.superiority for each in beaten)
     size = "large" if weakest >= 0.71 else "medium" if weakest >= 0.64 else "small"
     text = (
