@@ -6,12 +6,14 @@ import pytest
 import tsp_core
 from tests import support
 from tests.core.algorithms.test_routes import random_case
-from tsp_core.algorithms.auto import search
+from tsp_core.algorithms.auto import rounds, search
 from tsp_core.algorithms.bound.ascent import alpha_nearest, lower_bounds
+from tsp_core.algorithms.eax.herd import Herd
 from tsp_core.api.routes import load_route
 from tsp_core.problems.generators import clustered_cities
 from tsp_core.problems.graph import Graph
 from tsp_core.problems.neighbours import nearest_neighbours
+from tsp_core.run import Run
 
 
 def test_neighbours_equal_those_of_a_full_sort():
@@ -37,6 +39,36 @@ def test_regions_improve_a_long_tour_and_keep_its_demands(monkeypatch, demands):
     tours = [tsp_core.solve(points, seed=1, generations=16, threads=n, **demands) for n in (1, 2)]
     assert tours[0].order == tours[1].order and sorted(tours[0].order) == list(range(1500))
     assert tours[0].length < min(1.06 * whole.length, tours[0].history[2, 3])
+
+
+@pytest.mark.parametrize("one_way", [False, True])
+def test_combined_children_are_tours_of_the_length_that_is_claimed(one_way):
+    rng = np.random.default_rng(0)
+    source = rng.integers(1, 1000, (300, 300)) if one_way else support.random_points(3000)
+    context = Run(load_route(source, start=0, end=1, locked=[(5, 200)]).problem, seed=1).context
+    graph = Graph(context.problem)
+    smith = rounds.new_smith(graph, context.team)
+    herd = Herd(graph.costs, smith.near, smith.first_tours(context, 12))
+    for generation in range(30):
+        herd.uses_blocks, before = generation > 15, herd.lengths.copy()
+        assert sum(herd.generation(context, children=3, broods=10)) <= 12 * 30
+        assert (np.sort(herd.tours(), axis=1) == np.arange(graph.size)).all()
+        assert (graph.lengths(herd.tours()) == herd.lengths).all() and (
+            herd.lengths <= before
+        ).all()
+        assert generation > 0 or herd.improved > 0.1, "more than one brood in ten bears fruit"
+    context.team.dismiss()
+
+
+def test_a_long_tour_gets_its_herd_over_several_generations(monkeypatch):
+    points = support.random_points(600)
+    best = tsp_core.solve(points, seed=1)
+    monkeypatch.setattr(search, "_LONG_FROM", 500)
+    monkeypatch.setattr(rounds, "_BROODS_FROM", 500)
+    monkeypatch.setattr(rounds, "_NODES_PER_BROOD", 200)
+    tours = [tsp_core.solve(points, seed=1, threads=threads) for threads in (1, 2)]
+    assert tours[0].order == tours[1].order and tours[0].length < 1.002 * best.length
+    assert tours[0].history[:5, 2].tolist() == [0, 2, 12, 22, 32]
 
 
 def test_the_bound_never_exceeds_brute_force_and_often_proves_it():

@@ -16,7 +16,11 @@ from tsp_core.problems.graph import Graph
 from tsp_core.problems.neighbours import nearest_neighbours
 from tsp_core.threads import Team
 
+SMALLEST_BATCH = 10
 _CHILDREN = 20
+_BROODS_FROM = 4000
+_NODES_PER_BROOD = 1000
+_CHILDREN_PER_BROOD = 12
 _KICKS_PER_NODE = 0.1
 _MOST_KICKS = 150
 _GENERATIONS_PER_KICKING = 3
@@ -30,7 +34,7 @@ def new_smith(graph: Graph, team: Team) -> Smith:
 
 def good_tours(tools: Tools, smith: Smith, count: int) -> Iterator[Array]:
     """Local optima from different starts, in batches."""
-    batch = max(2, _NODES_PER_BATCH // smith.costs.size)
+    batch = max(SMALLEST_BATCH, _NODES_PER_BATCH // smith.costs.size)
     for done in range(0, count, batch):
         tours = smith.first_tours(tools, min(batch, count - done))
         smith.improve(tools, tours)
@@ -42,18 +46,24 @@ class Round:
         """`patience` is the number of kickings in a row that may fail to find a new best."""
         self.herd = Herd(smith.costs, smith.near, tours)
         self._smith, self._guests, self._patience = smith, guests, patience
-        self._since_kicking = self._vain_kickings = self._idle = 0
+        self._age = self._since_kicking = self._vain_kickings = self._idle = 0
         self._best_at_kicking = np.inf
         self.is_over = False
 
     def advance(self, tools: Tools) -> Iterator[int]:
         """One generation. Yields the numbers of tours tried, whenever the herd may have gained."""
         herd = self.herd
-        yield from herd.generation(tools, _CHILDREN)
+        if has_broods := herd.costs.size >= _BROODS_FROM:
+            # Long cycles are dear to mend and cost much variety, so they are let in gradually.
+            broods, longest = herd.costs.size // _NODES_PER_BROOD, 30 * 1.1 ** min(self._age, 150)
+            yield from herd.generation(tools, _CHILDREN_PER_BROOD, broods, int(longest))
+        else:
+            yield from herd.generation(tools, _CHILDREN)
+        self._age += 1
         self._idle = self._idle + 1 if herd.improved < 0.05 else 0
         self._since_kicking += 1
         if not herd.uses_blocks:
-            if herd.improved < 0.5:
+            if herd.improved < (0.3 if has_broods else 0.5):
                 herd.uses_blocks, self._idle = True, 0
                 herd.admit(self._guests)
         elif self._since_kicking >= _GENERATIONS_PER_KICKING or herd.is_uniform:

@@ -1,9 +1,9 @@
-"""Rounds with ever larger herds. A very large problem first gets ever larger regions."""
+"""Rounds with ever larger herds. A very large problem gets ever larger regions instead."""
 
 import numpy as np
 
 from tsp_core.algorithms.auto.regions import LongTour, divide
-from tsp_core.algorithms.auto.rounds import Round, good_tours, new_smith
+from tsp_core.algorithms.auto.rounds import SMALLEST_BATCH, Round, good_tours, new_smith
 from tsp_core.algorithms.base import Algorithm, Context
 from tsp_core.algorithms.lk.smith import Smith
 from tsp_core.algorithms.tour_starts import first_in_sight, offer_best
@@ -14,11 +14,12 @@ from tsp_core.settings import Settings
 
 RouteContext = Context[TourProblem]
 
-_REGIONS_FROM = 25_000
+_LONG_FROM = 25_000
+_REGIONS_FROM = 150_000
 # The size of the regions and of their herds, pass by pass. Two members means Lin-Kernighan alone.
-_PASSES = ((25_000, 2), (8000, 28), (11_000, 32), (16_000, 48), (20_000, 64))
+_PASSES = ((25_000, 2), (30_000, 24), (45_000, 32), (60_000, 48))
 _HERDS = (32, 48, 64, 96, 128, 192, 256)
-_MOST_HERD_NODES = 4_000_000
+_MOST_HERD_NODES = 10_000_000
 _MOST_GUESTS = 8
 
 
@@ -33,38 +34,47 @@ class TourAuto(Algorithm[TourProblem, Settings]):
         self._round: Round | None = None
         self._rounds = self._passes = self._vain = 0
         self._regions: list[Array] = []
+        self._recruits: list[Array] = []
         self._long: LongTour | None = None
         first = (
             first_in_sight(graph) if starts is None else graph.from_problem(starts[0])[np.newaxis]
         )
-        self._guests = first[: starts is not None]
+        self._first, self._guests = first, first[: starts is not None]
         self._record = graph.lengths(first)[0]
         if graph.size >= _REGIONS_FROM and context.problem.matrix is None:
             self._long = LongTour(context.problem, graph, first[0])
         self.scores = graph.scores(graph.lengths(first))
         offer_best(context, graph, first)
-        if self._long is None:
-            self._begin_round(context)
+        if graph.size < _LONG_FROM and self._long is None:  # a long wait needs a first tour
+            self._recruit(context)
 
     def step(self, context: RouteContext, settings: Settings) -> None:
         if self._long is not None:
             self._improve_regions(context, self._long)
         elif self._round is None or self._round.is_over:
-            self._begin_round(context)
+            self._recruit(context)
         else:
             self._breed(context, self._round)
 
-    def _begin_round(self, context: RouteContext) -> None:
+    def _recruit(self, context: RouteContext) -> None:
+        """Make the members of the next herd; for a long tour, a few in each generation."""
         graph = self._graph
         self._smith = smith = self._smith or new_smith(graph, context.team)
         members = min(_HERDS[min(self._rounds, len(_HERDS) - 1)], self._largest_herd)
-        batches = []
-        for tours in good_tours(context, smith, members):
+        missing = members - sum(map(len, self._recruits))
+        few = SMALLEST_BATCH if self._recruits else 2  # the first two are soon there to show
+        now = missing if graph.size < _LONG_FROM else min(missing, few)
+        for tours in good_tours(context, smith, now):
             context.evaluations += len(tours)
-            batches.append(tours)
+            self._recruits.append(tours)
             offer_best(context, graph, tours)
-        self._round = Round(smith, np.concatenate(batches), self._guests, patience=2)
-        self.scores = graph.scores(self._round.herd.lengths)
+        if now == missing:
+            tours, self._recruits = np.concatenate(self._recruits), []
+            self._round = Round(smith, tours, self._guests, patience=2)
+            self.scores = graph.scores(self._round.herd.lengths)
+        elif self._round is None:
+            self._first = np.concatenate(self._recruits)
+            self.scores = graph.scores(graph.lengths(self._first))
 
     @property
     def _largest_herd(self) -> int:
@@ -86,7 +96,7 @@ class TourAuto(Algorithm[TourProblem, Settings]):
 
     def _note_attempt(self, length: int, is_serious: bool) -> None:
         is_gain = length < self._record - (
-            abs(self._record) * 1e-5 if self._graph.size >= _REGIONS_FROM else 0
+            abs(self._record) * 1e-5 if self._graph.size >= _LONG_FROM else 0
         )
         self._vain = 0 if is_gain else self._vain + is_serious
         self._record = min(length, self._record)
@@ -106,24 +116,17 @@ class TourAuto(Algorithm[TourProblem, Settings]):
         if not self._regions:
             self._passes += 1
             self._note_attempt(lengths[0], self._passes >= len(_PASSES))
-            if self._passes >= len(_PASSES) and self._largest_herd >= _HERDS[3]:
-                self._guests, self._long, self._rounds, self._vain = (
-                    long.order[np.newaxis],
-                    None,
-                    4,
-                    0,
-                )
 
     def population(self) -> Array:
-        if self._round is None:
-            tours = self._guests if self._long is None else self._long.order[np.newaxis]
-        else:
+        if self._round is not None:
             tours = self._round.herd.tours()
+        else:
+            tours = self._first if self._long is None else self._long.order[np.newaxis]
         return np.array([self._graph.to_problem(tour) for tour in tours])
 
     def has_converged(self, stagnation: int) -> bool:
         size = self._graph.size
-        return self._vain >= (1 if size <= 20 or size >= _REGIONS_FROM else 3)
+        return self._vain >= (1 if size <= 20 or size >= _LONG_FROM else 3)
 
     def renew(self, context: RouteContext, settings: Settings) -> None:
         self._vain = 0

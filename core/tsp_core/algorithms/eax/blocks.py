@@ -5,47 +5,72 @@ that reach out of the smallest piece are how parent B joins it, so they are swap
 """
 
 from tsp_core.algorithms.eax.child import Child, swap_in_cycle
-from tsp_core.algorithms.eax.cycles import Cycles
-from tsp_core.algorithms.eax.subtours import Subtours, find_subtours, mark_smallest, unmark
-from tsp_core.compiled import Array, helper, unsigned
-from tsp_core.problems.costs import Costs
+from tsp_core.algorithms.eax.cycles import Cycles, span_of
+from tsp_core.algorithms.eax.population import Member
+from tsp_core.algorithms.eax.subtours import (
+    Subtours,
+    find_subtours,
+    mark_smallest,
+    smallest_size,
+    unmark,
+)
+from tsp_core.compiled import Array, helper, inline, signed, unsigned
+from tsp_core.problems.costs import NOBODY, Costs
 from tsp_core.randomness import below
 
 _MOST_ADDED = 8
+# Beyond these, one child would take time in proportion to the whole tour.
+_LARGEST_RING = 1500
+_LONGEST_CYCLE = 200
 
 
 @helper
 def grow_block(
     costs: Costs,
     child: Child,
-    order: Array,
-    position: Array,
+    parent: Member,
     cycles: Cycles,
-    count: int,
     centre: int,
     parts: Subtours,
     stream: Array,
 ) -> int:
-    """The child holds the cycle `centre`, one of `count`. Returns the further gain."""
-    is_used, gain = cycles.path, 0  # the walk is over, so its array is free
-    for index in range(count):
-        is_used[index] = index == centre
-    for _ in range(1 + below(stream, _MOST_ADDED)):
-        pieces = find_subtours(child, order, position, parts)
-        if pieces == 1:
+    """The child holds the cycle `centre`. Returns the further gain."""
+    block, gain = cycles.path, 0  # the walk is over, so its array is free
+    block[0] = centre
+    for size in range(1, 2 + below(stream, _MOST_ADDED)):
+        pieces = find_subtours(child, parent, parts)
+        if pieces == 1 or smallest_size(parts, pieces) > _LARGEST_RING:
             break
-        ring, chosen, lightest = mark_smallest(child, parts, pieces)[1], -1, 1 << 60
-        for index in range(count):
-            cycle, inside = cycles.nodes[cycles.bounds[index] : cycles.bounds[index + 1]], 0
-            for node in cycle:
-                inside += parts.in_ring[unsigned(node)]
-            if 0 < inside < len(cycle) and not is_used[index]:
-                weight = len(cycle) * (256 + below(stream, 1024))
-                if weight < lightest:
-                    chosen, lightest = index, weight
+        ring = mark_smallest(child, parts, pieces)[1]
         unmark(parts, ring)
-        is_used[chosen] = True
+        block[size] = _way_out(cycles, ring, block[:size], stream)
+        if block[size] == NOBODY:
+            break
         gain += swap_in_cycle(
-            costs, child, position, cycles.nodes[cycles.bounds[chosen] : cycles.bounds[chosen + 1]]
+            costs, child, parent.position, cycles.nodes[span_of(cycles, block[size])]
         )
     return gain
+
+
+@inline
+def _way_out(cycles: Cycles, ring: Array, used: Array, stream: Array) -> int:
+    """An unused cycle that lies partly in the ring, or NOBODY. A short one is likelier."""
+    met, count = cycles.differing, 0
+    for node in ring:
+        for side in range(2):
+            index = cycles.owners[unsigned(node), side]
+            if index != NOBODY:
+                met[count] = index
+                count += cycles.inside[index] == 0
+                cycles.inside[index] += 1
+    for index in used:
+        cycles.inside[index] = 0
+    chosen, lightest = NOBODY, 1 << 60
+    for index in met[:count]:
+        length = cycles.bounds[index + 1] - cycles.bounds[index]
+        if 0 < cycles.inside[index] < length <= _LONGEST_CYCLE:
+            weight = length * (256 + below(stream, 1024))
+            if weight < lightest:
+                chosen, lightest = signed(index), weight
+        cycles.inside[index] = 0
+    return chosen

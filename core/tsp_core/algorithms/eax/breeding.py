@@ -2,6 +2,9 @@
 
 Breeding only reads the population, so threads can take the pairs in any order. The chosen
 children are then committed one after another.
+
+Comparing two parents takes time in proportion to the whole tour, and a child changes a few edges.
+So a pair of long tours has many broods, and the changes of their best children are combined.
 """
 
 from typing import NamedTuple
@@ -15,11 +18,19 @@ from tsp_core.algorithms.eax.child import (
     lost_link,
     new_child,
     revert,
+    set_node,
     swap_in_cycle,
 )
-from tsp_core.algorithms.eax.cycles import Cycles, find_cycles, new_cycles
-from tsp_core.algorithms.eax.population import Population, edge_count, refresh, set_links
-from tsp_core.algorithms.eax.subtours import Subtours, merge_subtours, new_subtours
+from tsp_core.algorithms.eax.cycles import Cycles, find_cycles, new_cycles, note_owners, span_of
+from tsp_core.algorithms.eax.population import (
+    Member,
+    Population,
+    edge_count,
+    member_of,
+    refresh,
+    set_links,
+)
+from tsp_core.algorithms.eax.subtours import Subtours, find_subtours, merge_subtours, new_subtours
 from tsp_core.compiled import Array, helper, inline, kernel
 from tsp_core.operators.tour_moves import copy_into
 from tsp_core.problems.costs import NOBODY, Costs
@@ -27,6 +38,7 @@ from tsp_core.problems.neighbours import Neighbours
 from tsp_core.randomness import new_stream
 from tsp_core.threads import next_task
 
+CHANGES, GAIN, TRIED, FRUITFUL, CYCLE = range(5)
 _NO_LOSS = 1e-9
 
 
@@ -47,14 +59,11 @@ class Births(NamedTuple):
     """One row per pair: its chosen child, as changes to parent A."""
 
     changes: Array  # [pair, change]: a node and its two new neighbours
-    change_counts: Array
-    gains: Array
-    cycle_indices: Array
-    tried: Array  # how many children the pair had
+    tallies: Array  # [pair]: its CHANGES and their GAIN, children TRIED, FRUITFUL broods, a CYCLE
 
 
 def new_births(pairs: int, size: int) -> Births:
-    return Births(np.empty((pairs, size, 3), np.int32), *np.zeros((4, pairs), np.int64))
+    return Births(np.empty((pairs, 2 * size, 3), np.int32), np.zeros((pairs, 8), np.int64))
 
 
 def entropy_terms(members: int) -> Array:
@@ -63,67 +72,110 @@ def entropy_terms(members: int) -> Array:
     return np.append(0.0, -shares * np.log(shares))
 
 
+class Terms(NamedTuple):
+    """How each pair breeds."""
+
+    broods: int  # each gives its best child, and those that fit together become one
+    children: int  # in a brood
+    longest_cycle: int
+    uses_blocks: bool
+    entropy: Array
+
+
 @kernel
 def breed(
     costs: Costs,
     near: Neighbours,
     population: Population,
-    entropy: Array,
+    terms: Terms,
     lineup: Array,
     seeds: Array,
-    children: int,
-    uses_blocks: bool,
     births: Births,
     bench: Workbench,
     counter: Array,
 ) -> None:
     """Cross each member of `lineup` but the last with the one after it."""
-    cycles, child = bench.cycles, bench.child
     while True:
         pair = next_task(counter)
         if pair >= len(lineup) - 1:
             return
-        a, b = lineup[pair], lineup[pair + 1]
+        a, b, wanted = lineup[pair], lineup[pair + 1], terms.broods * terms.children
         bench.stream[0] = seeds[pair]
-        parent = population.links[a]
-        most = costs.size if uses_blocks else children
-        count = find_cycles(parent, population.links[b], most, bench.stream, cycles)
-        births.tried[pair], births.gains[pair], births.change_counts[pair] = (
-            min(count, children),
-            0,
-            0,
-        )
+        parent = member_of(population, a)
+        most = costs.size if terms.uses_blocks else wanted
+        count = find_cycles(parent.links, population.links[b], most, bench.stream, bench.cycles)
+        tally, changes = births.tallies[pair], births.changes[pair]
+        tally[TRIED], tally[GAIN], tally[CHANGES], tally[FRUITFUL] = min(count, wanted), 0, 0, 0
         if count == 0:
             continue
         refresh(population, a)
-        order, position = population.order[a], population.position[a]
-        copy_into(child.links.reshape(-1), parent.reshape(-1))
-        best_merit = 0.0
-        for index in range(min(count, children)):
-            cycle = cycles.nodes[cycles.bounds[index] : cycles.bounds[index + 1]]
-            gain = swap_in_cycle(costs, child, position, cycle)
-            if uses_blocks:
-                gain += grow_block(
-                    costs,
-                    child,
-                    order,
-                    position,
-                    cycles,
-                    count,
-                    index,
-                    bench.subtours,
-                    bench.stream,
-                )
-            gain = merge_subtours(costs, near, child, order, position, bench.subtours, gain)
-            if gain > 0:
-                # Section 2.4: the most length gained for the least variety lost.
-                merit = gain / max(
-                    _entropy_loss(population.census, entropy, parent, child), _NO_LOSS
-                )
-                if merit > best_merit:
-                    best_merit, births.gains[pair], births.cycle_indices[pair] = merit, gain, index
-                    births.change_counts[pair] = _note_changes(child, births.changes[pair])
-            revert(child, parent)
+        copy_into(bench.child.links.reshape(-1), parent.links.reshape(-1))
+        if terms.uses_blocks:
+            note_owners(bench.cycles, count)
+        for brood in range(min(terms.broods, count)):
+            kept = tally[CHANGES]
+            gain, added, index = _best_child(
+                costs,
+                near,
+                population.census,
+                terms,
+                parent,
+                bench,
+                brood,
+                tally[TRIED],
+                changes[kept:],
+            )
+            if gain > 0 and (kept == 0 or _fit_together(parent, changes[: kept + added], bench)):
+                tally[GAIN] += gain
+                tally[CHANGES] += added
+                tally[FRUITFUL] += 1
+                tally[CYCLE] = index
+
+
+@inline
+def _best_child(
+    costs: Costs,
+    near: Neighbours,
+    census: Array,
+    terms: Terms,
+    parent: Member,
+    bench: Workbench,
+    brood: int,
+    count: int,
+    changes: Array,
+) -> tuple[int, int, int]:
+    """Writes its `changes`. Returns its gain, the number of those, and the index of its cycle."""
+    cycles, child, parts = bench.cycles, bench.child, bench.subtours
+    best, best_merit = (0, 0, 0), 0.0
+    for index in range(brood, count, terms.broods):
+        cycle = cycles.nodes[span_of(cycles, index)]
+        if len(cycle) > terms.longest_cycle:
+            continue
+        gain = swap_in_cycle(costs, child, parent.position, cycle)
+        if terms.uses_blocks:
+            gain += grow_block(costs, child, parent, cycles, index, parts, bench.stream)
+        gain = merge_subtours(costs, near, child, parent, parts, gain)
+        if gain > 0:
+            # Section 2.4: the most length gained for the least variety lost.
+            merit = gain / max(_entropy_loss(census, terms.entropy, parent.links, child), _NO_LOSS)
+            if merit > best_merit:
+                best, best_merit = (gain, _note_changes(child, changes), index), merit
+        revert(child, parent.links)
+    return best
+
+
+@helper
+def _fit_together(parent: Member, changes: Array, bench: Workbench) -> bool:
+    """Whether the changes of several children are at different nodes, and leave one tour."""
+    child, is_apart = bench.child, True
+    for row in range(len(changes)):
+        is_apart = not child.is_touched[changes[row, 0]]
+        if not is_apart:
+            break
+        set_node(child, parent, changes[row, 0], changes[row, 1], changes[row, 2])
+    fits = is_apart and find_subtours(child, parent, bench.subtours) == 1
+    revert(child, parent.links)
+    return fits
 
 
 @helper
@@ -148,17 +200,17 @@ def _note_changes(child: Child, changes: Array) -> int:
 
 
 @kernel
-def commit(population: Population, lineup: Array, births: Births) -> int:
-    """Let the chosen children replace their parents. Returns how many were tried."""
-    tried = 0
+def commit(population: Population, lineup: Array, births: Births) -> tuple[int, int]:
+    """Let the chosen children replace their parents. Returns the sums of TRIED and FRUITFUL."""
+    tried = fruitful = 0
     for pair in range(len(lineup) - 1):
-        member = lineup[pair]
-        for change in births.changes[pair, : births.change_counts[pair]]:
+        member, tally = lineup[pair], births.tallies[pair]
+        for change in births.changes[pair, : tally[CHANGES]]:
             set_links(population, member, change[0], change[1], change[2])
-        population.stale[member] |= births.gains[pair] > 0
-        population.lengths[member] -= births.gains[pair]
-        tried += births.tried[pair]
-    return tried
+        population.stale[member] |= tally[GAIN] > 0
+        population.lengths[member] -= tally[GAIN]
+        tried, fruitful = tried + tally[TRIED], fruitful + tally[FRUITFUL]
+    return tried, fruitful
 
 
 @kernel

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tsp_core.algorithms.eax.population import Member
 from tsp_core.compiled import Array, helper, inline, unsigned
 from tsp_core.problems.costs import NOBODY, Costs, cost
 
@@ -35,6 +36,18 @@ def relink(child: Child, node: int, old: int, new: int) -> None:
     child.touched[unsigned(child.counts[TOUCHED])] = node
     child.counts[TOUCHED] += not child.is_touched[at]
     child.is_touched[at] = True
+
+
+@inline
+def set_node(child: Child, parent: Member, node: int, first: int, second: int) -> None:
+    """Give a node that is still untouched both its neighbours."""
+    child.links[node, 0], child.links[node, 1] = first, second
+    child.touched[child.counts[TOUCHED]], child.is_touched[node] = node, True
+    child.counts[TOUCHED] += 1
+    slot = parent.position[node]
+    if slot + 1 < len(parent.order) and first != parent.order[slot + 1] != second:
+        child.cuts[child.counts[CUTS]] = slot
+        child.counts[CUTS] += 1
 
 
 @helper

@@ -20,6 +20,8 @@ class Cycles(NamedTuple):
     differing: Array  # the nodes at which the parents differ
     path: Array  # the random walk so far; it leaves even steps by an edge of A
     step_at: Array  # [node, parity]: where the walk has passed it, or NOBODY
+    owners: Array  # [node]: the two cycles that pass through it, or NOBODY
+    inside: Array  # [cycle]: zero, but for counting while a block grows
 
 
 def new_cycles(size: int) -> Cycles:
@@ -30,7 +32,23 @@ def new_cycles(size: int) -> Cycles:
         differing=np.empty(size + 1, np.int32),
         path=np.empty(4 * size + 1, np.int32),
         step_at=np.empty((size, 2), np.int32),
+        owners=np.empty((size, 2), np.int32),
+        inside=np.zeros(size + 2, np.int32),
     )
+
+
+@inline
+def span_of(cycles: Cycles, index: int) -> slice:
+    return slice(cycles.bounds[index], cycles.bounds[index + 1])
+
+
+@inline
+def note_owners(cycles: Cycles, count: int) -> None:
+    for node in range(len(cycles.owners)):
+        cycles.owners[node, 0] = cycles.owners[node, 1] = NOBODY
+    for index in range(count):
+        for node in cycles.nodes[span_of(cycles, index)]:
+            cycles.owners[node, signed(cycles.owners[node, 0] != NOBODY)] = index
 
 
 @helper

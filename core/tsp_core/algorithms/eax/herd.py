@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tsp_core.algorithms.eax import breeding
+from tsp_core.algorithms.eax.cycles import span_of
 from tsp_core.algorithms.eax.population import (
     new_population,
     population_of_links,
@@ -40,7 +41,7 @@ class Herd:
         self._births = breeding.new_births(self._pairs_per_slice, costs.size)
         self._benches: dict[int, breeding.Workbench] = {}
         self.uses_blocks = False
-        self.improved = 1.0  # the share of members that did so in the last generation
+        self.improved = 1.0  # the share of broods that did so in the last generation
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -63,41 +64,43 @@ class Herd:
     def is_uniform(self) -> bool:
         return bool(self.lengths.min() == self.lengths.max())
 
-    def generation(self, tools: Tools, children: int) -> Iterator[int]:
+    def generation(
+        self, tools: Tools, children: int, broods: int = 1, longest_cycle: int = 2**31
+    ) -> Iterator[int]:
         """Each member meets the next in a random ring. Yields each slice's number of children."""
-        ring, before = tools.rng.permutation(len(self)), self.lengths.copy()
+        ring = tools.rng.permutation(len(self))
         ring = np.concatenate([ring, ring[:1]])
+        terms = breeding.Terms(broods, children, longest_cycle, self.uses_blocks, self._entropy)
+        fruitful = 0
         for first in range(0, len(self), self._pairs_per_slice):
-            yield self._breed(tools, ring[first : first + self._pairs_per_slice + 1], children)
-        self.improved = np.count_nonzero(self.lengths < before) / len(self)
+            counts = self._breed(tools, ring[first : first + self._pairs_per_slice + 1], terms)
+            fruitful += counts[1]
+            yield counts[0]
+        self.improved = fruitful / (broods * len(self))
 
-    def _breed(self, tools: Tools, lineup: Array, children: int) -> int:
+    def _breed(self, tools: Tools, lineup: Array, terms: breeding.Terms) -> tuple[int, int]:
         pair_seeds = seeds(tools.rng, len(lineup) - 1)
-        shared = self.costs, self._near, self.members, self._entropy, lineup, pair_seeds
+        shared = self.costs, self._near, self.members, terms, lineup, pair_seeds, self._births
 
         def work(worker: int, counter: Array) -> None:
             if worker not in self._benches:
                 self._benches[worker] = breeding.new_workbench(self.costs.size)
-            breeding.breed(
-                *shared, children, self.uses_blocks, self._births, self._benches[worker], counter
-            )
+            breeding.breed(*shared, self._benches[worker], counter)
 
         tools.team.share(work, len(pair_seeds))
         if tools.witnessed is None:
             return breeding.commit(self.members, lineup, self._births)
         links, before = self.members.links.copy(), self.tours()
-        tried, bench = (
-            breeding.commit(self.members, lineup, self._births),
-            breeding.new_workbench(self.costs.size),
-        )
-        for pair in np.flatnonzero(self._births.gains[: len(pair_seeds)]):
-            (a, b), index = lineup[pair : pair + 2], int(self._births.cycle_indices[pair])
+        counts = breeding.commit(self.members, lineup, self._births)
+        bench, tallies = breeding.new_workbench(self.costs.size), self._births.tallies
+        for pair in np.flatnonzero(tallies[: len(pair_seeds), breeding.GAIN]):
+            (a, b), index = lineup[pair : pair + 2], int(tallies[pair, breeding.CYCLE])
             bench.stream[0] = pair_seeds[pair]
             breeding.repeat_cycles(links[a], links[b], index + 1, bench)
-            cycle = bench.cycles.nodes[bench.cycles.bounds[index] : bench.cycles.bounds[index + 1]]
+            cycle = bench.cycles.nodes[span_of(bench.cycles, index)]
             child = tours_of(self.members, lineup[pair : pair + 1])[0]
             tools.witnessed.append(Mating(before[a], before[b], cycle.copy(), child))
-        return tried
+        return counts
 
     def __getstate__(self) -> dict[str, Any]:
         """A checkpoint needs only the links; the rest follows from them."""

@@ -17,6 +17,19 @@ class Population(NamedTuple):
     stale: Array  # [member]: `order` and `position` lag behind `links`
 
 
+class Member(NamedTuple):
+    """One member's rows of the population."""
+
+    links: Array
+    order: Array
+    position: Array
+
+
+@inline
+def member_of(population: Population, member: int) -> Member:
+    return Member(population.links[member], population.order[member], population.position[member])
+
+
 def new_population(costs: Costs, tours: Array) -> Population:
     count, size = tours.shape
     population = Population(

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tsp_core.algorithms.eax.child import CUTS, Child, relink
-from tsp_core.algorithms.eax.population import onward
+from tsp_core.algorithms.eax.population import Member, onward
 from tsp_core.compiled import Array, helper, inline, signed, unsigned
 from tsp_core.problems.costs import NOBODY, Costs, cost
 from tsp_core.problems.neighbours import Neighbours
 
 # A child that has gained nothing yet seldom will, so it does not get a long search for a joint.
 _WORTH_A_SEARCH = 150
+_SAMPLE = 250
 _NO_JOINT = np.iinfo(np.int64).max
 
 
@@ -38,29 +39,31 @@ def merge_subtours(
     costs: Costs,
     near: Neighbours,
     child: Child,
-    order: Array,
-    position: Array,
+    parent: Member,
     parts: Subtours,
     gain: int,
 ) -> int:
-    """Make the child one tour.
-
-    `order` and `position` are parent A's. Returns what is left of `gain`.
-    """
-    count = find_subtours(child, order, position, parts)
+    """Make the child one tour. Returns what is left of `gain`."""
+    count = find_subtours(child, parent, parts)
     cuts = child.cuts[: child.counts[CUTS] + 1]
     for _ in range(count - 1):
-        if gain <= 0 and parts.sizes[_smallest(parts.sizes[:count])] > _WORTH_A_SEARCH:
+        smallest = _smallest(parts.sizes[:count])
+        if gain <= 0 and parts.sizes[smallest] > _WORTH_A_SEARCH:
             return 0
-        smallest, ring = mark_smallest(child, parts, count)
-        price, a, b, c, d = _cheapest_joint(costs, near, child.links, ring, parts.in_ring)
-        unmark(parts, ring)
+        joint = (_NO_JOINT, 0, 0, 0, 0)
+        if parts.sizes[smallest] > 2 * _SAMPLE:
+            joint = _sampled_joint(costs, near, child, parent, parts, smallest)
+        if joint[0] >= costs.penalty // 2:
+            ring = mark_smallest(child, parts, count)[1]
+            joint = _cheapest_joint(costs, near, child.links, ring, parts.in_ring)
+            unmark(parts, ring)
+        price, a, b, c, d = joint
         relink(child, a, b, c)
         relink(child, b, a, d)
         relink(child, c, d, a)
         relink(child, d, c, b)
         gain -= price
-        joined = parts.label[_segment_of(cuts, position[c])]
+        joined = parts.label[_segment_of(cuts, parent.position[c])]
         for segment in range(len(cuts)):
             if parts.label[segment] == smallest:
                 parts.label[segment] = joined
@@ -70,12 +73,17 @@ def merge_subtours(
 
 
 @helper
-def find_subtours(child: Child, order: Array, position: Array, parts: Subtours) -> int:
+def find_subtours(child: Child, parent: Member, parts: Subtours) -> int:
     """Returns how many there are."""
-    child.cuts[child.counts[CUTS]] = len(order) - 1
+    child.cuts[child.counts[CUTS]] = len(parent.order) - 1
     cuts = child.cuts[: child.counts[CUTS] + 1]
     _sort(cuts)
-    return _trace_subtours(child.links, order, position, cuts, parts)
+    return _trace_subtours(child.links, parent.order, parent.position, cuts, parts)
+
+
+@inline
+def smallest_size(parts: Subtours, count: int) -> int:
+    return parts.sizes[_smallest(parts.sizes[:count])]
 
 
 @inline
@@ -183,6 +191,26 @@ def _cheapest_joint(
                 best = _joint_at(costs, links, a, c, near.costs[unsigned(a), rank], best)
     if best[0] >= costs.penalty // 2:  # a far cluster, or all near ways break a demand
         best = _distant_joint(costs, links, ring, in_ring, best)
+    return best
+
+
+@helper
+def _sampled_joint(
+    costs: Costs, near: Neighbours, child: Child, parent: Member, parts: Subtours, subtour: int
+) -> tuple[int, int, int, int, int]:
+    """A large subtour has cheap joints in plenty, so a sample of its nodes is enough."""
+    cuts, best = child.cuts[: child.counts[CUTS] + 1], (_NO_JOINT, 0, 0, 0, 0)
+    for segment in range(len(cuts)):
+        if parts.label[segment] != subtour:
+            continue
+        first, last = _first_of(cuts, segment), signed(cuts[segment])
+        for slot in range(first, last + 1, parts.sizes[subtour] // _SAMPLE):
+            a = parent.order[unsigned(slot)]
+            for rank in range(near.nodes.shape[1]):
+                c = near.nodes[unsigned(a), rank]
+                there = parent.position[unsigned(c)]
+                if not first <= there <= last and parts.label[_segment_of(cuts, there)] != subtour:
+                    best = _joint_at(costs, child.links, a, c, near.costs[unsigned(a), rank], best)
     return best
 
 

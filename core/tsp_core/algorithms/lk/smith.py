@@ -32,7 +32,7 @@ class Smith:
     def __init__(self, costs: Costs, near: Neighbours, effort: Effort) -> None:
         self.costs, self.near, self.effort = costs, near, effort
         # An exchange reverses part of the tour, so slices shrink as tours grow.
-        self._searches = min(10_000, 200 + 200_000_000 // costs.size)
+        self._searches = min(10_000, 200 + 400_000_000 // costs.size)
         self.kicks_per_slice = self._searches // 20
 
     def first_tours(self, tools: Tools, count: int) -> Array:
