@@ -5,6 +5,7 @@ import pkgutil
 from pathlib import Path
 from typing import Any
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget
@@ -41,6 +42,8 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
+        # Left to itself, Python may destroy a widget on another thread, or while Qt is using it.
+        self._collector = GarbageCollector(interval=0.2)
         self.services = Services(self)
         choice = self.services.preferences.text("theme")
         theme.apply(choice if choice in theme.CHOICES else "System")
@@ -211,3 +214,4 @@ class MainWindow(QMainWindow):
             space.shut_down()
         self.services.shut_down()
         self.autosave.shut_down()
+        self._collector.timer.stop()

@@ -1,6 +1,7 @@
 """How quickly the window starts, draws and obeys. It needs a display, such as Xvfb."""
 
 import gc
+import math
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import tempfile
 import time
 
 import numpy as np
+import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 
 import tsp_core
@@ -61,8 +63,31 @@ def frames_per_second(app, canvas):
     return 30 / timed(pan)[0]
 
 
-def main():
+def soak(minutes=15):
+    """A route and a function at full speed, in one window."""
+    app, window = new_application(), MainWindow()
+    window.show()
+    routes, functions = window.routes, window.space_for("function")
+    routes.generate("Random", 1000)
+    functions.open_example("Rastrigin")
+    for space, algorithm in ((functions, "ga"), (routes, "auto")):
+        space.edit_recipe(Recipe(algorithm, limits=Limits(time=60 * minutes + 600)))
+        space.choose_pace(math.inf)
+        space.play()
+    header("Minute", "Generations of auto", "Generations of ga", "MB", "Longest stall (ms)")
+    for minute in range(1, minutes + 1):
+        stall = wait_until(lambda end=time.perf_counter() + 60: time.perf_counter() > end)
+        counts = (f"{space.snapshot.generation:,}" for space in (routes, functions))
+        row(minute, *counts, psutil.Process().memory_info().rss / 1e6, 1000 * stall)
+    window.shut_down()
+    app.quit()
+
+
+def main(part=""):
     os.environ["TSP_STUDIO_STATE"] = SCRATCH.name
+    if part == "soak":
+        soak()
+        return
     for algorithm in ("auto", "eax", "ga", "bound"):
         warm_up("route", algorithm)
     header("Window", "Figure")

@@ -5,6 +5,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 from scipy.stats import mannwhitneyu
 
@@ -12,6 +13,7 @@ import tsp_core
 from tests.support import random_points, random_problem
 from tsp_core.experiments import execution
 from tsp_core.experiments.execution import Experiment
+from tsp_core.experiments.executors import open_executor
 from tsp_core.experiments.plan import Plan, configurations_of
 from tsp_core.stopping import Limits
 
@@ -145,3 +147,19 @@ def test_an_unreachable_scheduler_is_explained():
         ours.bind(("127.0.0.1", 0))  # held, but not listening
         with pytest.raises(tsp_core.InputError, match="No Dask scheduler answers"):
             tsp_core.compare(POINTS, ["ga"], scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+
+
+def test_cancelling_with_many_runs_waiting_leaves_no_worker():
+    plan = Plan(random_problem(30), configurations_of("route", ["ga"]), 200, Limits(time=60))
+    before = set(psutil.Process().children())
+
+    def workers():
+        return [
+            p
+            for p in set(psutil.Process().children()) - before
+            if "LokyProcess" in str(p.cmdline())
+        ]
+
+    experiment = Experiment(plan)
+    experiment.run(open_executor, lambda: experiment.seconds > 0.5 and bool(workers()))
+    assert experiment.trials == [] and workers() == []

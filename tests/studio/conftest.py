@@ -31,6 +31,7 @@ def open_window(qtbot, monkeypatch):
         window.deleteLater()
     qtbot.wait(1)
     gc.collect()
+    gc.enable()
     leaked = [t.name for t in set(threading.enumerate()) - threads if t.name.startswith("tsp-")]
     assert not leaked
 

@@ -148,6 +148,8 @@ class SearchWorkspace(Workspace, Generic[P]):
         if problem.is_same_task(before):
             self.display(self.snapshot)
             return
+        if not is_related:
+            self.lesson_banner.hide()
         if not is_related and (preset := self.preset_for(problem)):
             self._use_preset(preset)
         self.record, self.starts, self._saved_run = record, None, None

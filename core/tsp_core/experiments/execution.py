@@ -59,8 +59,13 @@ class Experiment:
         )
         is_careful = False
         while waiting and not is_cancelled():
-            with connect() as executor:
-                is_careful = self._feed(executor, waiting, is_careful, is_cancelled)
+            running: dict[Future[Trial], Job] = {}
+            try:
+                with connect() as executor:
+                    is_careful = self._feed(executor, waiting, running, is_careful, is_cancelled)
+            finally:
+                for future in running:  # only now: loky cannot shut down with cancelled work
+                    future.cancel()
         if self._temporary is not None and len(self.trials) == self.plan.size:
             self._temporary.unlink(missing_ok=True)
 
@@ -68,6 +73,7 @@ class Experiment:
         self,
         executor: Executor,
         waiting: deque[Job],
+        running: dict[Future[Trial], Job],
         is_careful: bool,
         is_cancelled: Callable[[], bool],
     ) -> bool:
@@ -75,7 +81,6 @@ class Experiment:
 
         Then runs go one by one for a while, to find out whose.
         """
-        running: dict[Future[Trial], Job] = {}
         solo = 8 * is_careful
         while (waiting or running) and not is_cancelled():
             try:
@@ -94,8 +99,6 @@ class Experiment:
                     self._store.add(_failure(running.popitem()[1], "Its process died."))
                 waiting.extendleft(reversed(running.values()))
                 return True
-        for future in running:
-            future.cancel()
         return False
 
 

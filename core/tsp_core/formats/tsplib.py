@@ -1,5 +1,6 @@
 """TSPLIB problems and tours (Reinelt, 1991)."""
 
+import itertools
 import re
 from dataclasses import dataclass, replace
 
@@ -51,7 +52,7 @@ def _parts(text: str) -> dict[str, _Part]:
     parts: dict[str, _Part] = {}
     matches, line, counted = list(_KEYWORD.finditer(text)), 1, 0
     keywords = [match for match in matches if any(match.groups())]
-    for match, following in zip(keywords, [*keywords[1:], None], strict=True):
+    for match, following in itertools.zip_longest(keywords, keywords[1:]):
         line, counted = line + text.count("\n", counted, match.start()), match.start()
         if match[2]:
             break

@@ -9,9 +9,9 @@ import sys
 
 import pytest
 
-from tests.support import FIXTURES, SAMPLES
+from tests.support import FIXTURES, SAMPLES, random_problem
 from tsp_core import InputError
-from tsp_core.formats.reading import read_problem
+from tsp_core.formats.reading import read_problem, read_route
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 300))
 LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
@@ -98,6 +98,14 @@ def test_random_damage_gives_a_problem_or_a_clear_error(write, number):
         with contextlib.suppress(InputError):
             readable += len(read_problem(write(damaged(SEEDS[number], rng))).problem) > 0
     assert readable < ROUNDS
+
+
+def test_a_damaged_tour_gives_a_whole_route_or_a_clear_error(write):
+    rng, problem = random.Random(0), random_problem(4)
+    for _ in range(ROUNDS):
+        text = damaged("TYPE: TOUR\nDIMENSION: 4\nTOUR_SECTION\n1\n3\n2\n4\n-1\nEOF", rng)
+        with contextlib.suppress(InputError):
+            assert sorted(read_route(write(text), problem)) == [0, 1, 2, 3]
 
 
 def wrong_values(value):

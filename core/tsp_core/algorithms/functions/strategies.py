@@ -26,7 +26,7 @@ def step_size_setting(default: float, label: str = "First step size", live: bool
         default,
         label,
         "As a share of each variable's range. More explores, less refines.",
-        valid=(1e-12, 10),
+        valid=(1e-9, 10),
         slider=(0.001, 1),
         logarithmic=True,
         live=live,
