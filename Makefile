@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/installed
 INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: run test lint benchmark qt-libraries
+.PHONY: run test lint install-check benchmark qt-libraries
 
 run: $(READY) qt-libraries
 	$(BIN)/tsp-studio $(ARGS)
@@ -16,6 +16,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+install-check: $(READY) qt-libraries
+	bash .ci/install-check
 
 benchmark: $(READY) qt-libraries
 	$(INSTALL) --group benchmark

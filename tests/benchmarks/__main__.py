@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-NAMES = ("tours", "classic", "functions", "fit", "experiments", "large", "window")
+NAMES = ("tours", "classic", "functions", "fit", "experiments", "large", "window", "everything")
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in NAMES:

@@ -74,9 +74,11 @@ def soak(minutes=15):
         space.edit_recipe(Recipe(algorithm, limits=Limits(time=60 * minutes + 600)))
         space.choose_pace(math.inf)
         space.play()
+    wait_until(lambda: routes.snapshot and functions.snapshot)
+    began = time.perf_counter()
     header("Minute", "Generations of auto", "Generations of ga", "MB", "Longest stall (ms)")
     for minute in range(1, minutes + 1):
-        stall = wait_until(lambda end=time.perf_counter() + 60: time.perf_counter() > end)
+        stall = wait_until(lambda minute=minute: time.perf_counter() > began + 60 * minute)
         counts = (f"{space.snapshot.generation:,}" for space in (routes, functions))
         row(minute, *counts, psutil.Process().memory_info().rss / 1e6, 1000 * stall)
     window.shut_down()

@@ -11,7 +11,6 @@ from tsp_core.algorithms.base import Best, P
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
 from tsp_core.formats.project import Project
-from tsp_core.formats.spreadsheet import history_csv
 from tsp_core.presets import PRESETS, Recipe
 from tsp_core.run import Run, Snapshot
 from tsp_core.timeline import run_from_origin
@@ -20,7 +19,7 @@ from tsp_studio.panels.result import ResultPanel
 from tsp_studio.panels.tuning import TuningPanel
 from tsp_studio.player import Player
 from tsp_studio.services import Services
-from tsp_studio.widgets import action, column, holder
+from tsp_studio.widgets import column, holder
 from tsp_studio.wording import amount
 from tsp_studio.workspaces.base import Workspace
 from tsp_studio.workspaces.edits import Edit
@@ -64,14 +63,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         right = column(self.tuning, self.result, spacing=0)
         right.setStretch(0, 1)
         self.arrange(left, self.centre, holder(right))
-        self.export_menu.addSeparator()
-        self.export_menu.addAction(
-            action(self, "Curve as a spreadsheet (.csv)…", self._export_history)
-        )
-        self.export_menu.addAction(action(self, "Curve as a picture (.png)…", self._export_curve))
         self.inspector, self.sharing = Inspector(self), Sharing(self)
-        self.export_menu.addSeparator()
-        self.export_menu.addActions(self.sharing.actions)
         self.menu_entries["View"] += [self.progress.log_action, self.inspector.action]
         self.menu_entries["Run"] += self.rewinder.actions
         self.progress.add_switch("Look inside", self.inspector.action)
@@ -352,7 +344,7 @@ class SearchWorkspace(Workspace, Generic[P]):
     def shut_down(self) -> None:
         self.player.shut_down()
 
-    # Projects and exports.
+    # Projects.
 
     def note_progress(self) -> None:
         """A result or a setting has changed. That is worth saving once there is work to keep."""
@@ -393,13 +385,6 @@ class SearchWorkspace(Workspace, Generic[P]):
                 else None
             )
         self.display(last_run)
-
-    def _export_history(self) -> None:
-        if (snapshot := self.snapshot) is not None:
-            self.export(f"{self.name} curve", ".csv", lambda: history_csv(snapshot.history))
-
-    def _export_curve(self) -> None:
-        self.export_picture(f"{self.name} curve", self.progress)
 
 
 def _rank(snapshot: Snapshot[Any]) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Shares a run: as an animation, a command, or Python."""
+"""Shares a run: as a curve, an animation, a command, or Python."""
 
 import io
 import shlex
@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QProgressDialog
 
+from tsp_core.formats.spreadsheet import history_csv
 from tsp_core.insight import recipes
 from tsp_studio.views.plot import picture_of
 from tsp_studio.widgets import action
@@ -50,6 +51,22 @@ class Sharing(QObject):
             action(self, "Copy as command", lambda: self._copy(recipes.as_command)),
             action(self, "Copy as Python", lambda: self._copy(recipes.as_python)),
         ]
+        curves = [
+            action(self, "Curve as a spreadsheet (.csv)…", self._export_history),
+            action(self, "Curve as a picture (.png)…", self._export_curve),
+        ]
+        for group in (curves, self.actions):
+            space.export_menu.addSeparator()
+            space.export_menu.addActions(group)
+
+    def _export_history(self) -> None:
+        if (run := self._space.snapshot) is not None:
+            self._space.export(
+                f"{self._space.name} curve", ".csv", lambda: history_csv(run.history)
+            )
+
+    def _export_curve(self) -> None:
+        self._space.export_picture(f"{self._space.name} curve", self._space.progress)
 
     def _copy(self, spell: Callable[[Any, Path | None], str | None]) -> None:
         space, run = self._space, self._space.rewinder.present

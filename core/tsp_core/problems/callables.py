@@ -62,7 +62,7 @@ class BatchFunction:
         self.mode = checked_mode(mode or (marked if marked in RUN_MODES else "common"))
         self.name = getattr(function, "__name__", "function")
         self._is_spread = not takes_one_array(function)
-        self._function, self._executor = function, executor
+        self._executor = executor
         self._call = functools.partial(_call_spread, function) if self._is_spread else function
         self._cache: dict[bytes, Any] = {}
 
