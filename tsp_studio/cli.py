@@ -50,6 +50,8 @@ def main(arguments: list[str] | None = None) -> None:
         return
     if arguments[-1:] == ["-h"]:
         arguments[-1] = "--help"
+    if arguments[:1] == ["optimize"]:  # as a short option, it would match inside "-cos(x)"
+        arguments = ["--output" if word == "-o" else word for word in arguments]
     if not arguments or arguments[0] not in (*COMMANDS, "--help"):
         arguments = ["window", *arguments]
     try:

@@ -81,12 +81,13 @@ class Menus(QObject):
         ]
         titles = ("File", "Edit", "Run", "View", "Help")
         self._menus = {title: window.menuBar().addMenu(f"&{title}") for title in titles}
-        window.addToolBar(self._toolbar())
+        self.toolbar = self._toolbar()
+        window.addToolBar(self.toolbar)
 
     def _theme_menu(self) -> QMenu:
         menu, group = QMenu("&Theme", self._window), QActionGroup(self)
         for choice in theme.CHOICES:
-            entry = action(self, choice, functools.partial(self._window.choose_theme, choice))
+            entry = action(self, f"&{choice}", functools.partial(self._window.choose_theme, choice))
             entry.setCheckable(True)
             entry.setChecked(choice == theme.choice)
             menu.addAction(group.addAction(entry))

@@ -85,7 +85,7 @@ QPushButton:focus, QToolButton:focus {{ border-color: {text}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {muted}; }}
 QPushButton::menu-indicator, QToolButton::menu-indicator {{ width: 0; image: none; }}
 QPushButton:checked, *[role="primary"]:enabled, QToolBar *[role="primary"]:enabled,
-QPushButton:default:enabled {{ background: {accent}; color: {on_accent}; }}
+QDialog QPushButton:default:enabled {{ background: {accent}; color: {on_accent}; }}
 QPushButton[role="link"] {{ background: transparent; border-color: transparent; color: {accent};
     padding: 1px 0; }}
 QPushButton[role="link"]:focus {{ border-bottom-color: {accent}; }}
@@ -100,6 +100,8 @@ QSlider::handle:horizontal {{ background: {accent}; width: 14px; margin: -5px 0;
 QSlider::handle:horizontal:focus {{ background: {text}; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px;
     background: {field}; width: 12px; height: 12px; }}
+QCheckBox:focus {{ color: {accent}; background: {hover}; }}
+QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
 QLabel[role="muted"] {{ color: {muted}; }}

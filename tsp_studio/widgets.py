@@ -1,6 +1,7 @@
 """Small parts that every panel uses."""
 
 import html
+import itertools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -47,6 +48,28 @@ def named(widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(tip))
     return widget
+
+
+def by_keyboard(widget: W) -> W:
+    """Only Tab gives it the focus, so that after a click, Space still runs and pauses."""
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+def order_tabs(panes: Iterable[QWidget]) -> None:
+    """Make Tab go through each pane as one reads it, whenever its controls were made."""
+    controls: list[QWidget] = []
+    for pane in panes:
+        places = {
+            each: each.mapTo(pane, each.rect().center())
+            for each in pane.findChildren(QWidget)
+            if each.isVisible()
+            and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+            and not each.focusProxy()
+        }
+        controls += sorted(places, key=lambda each: (places[each].y() // 8, places[each].x()))
+    for first, second in itertools.pairwise(controls):
+        QWidget.setTabOrder(first, second)
 
 
 def show_text(widget: QLabel, text: str) -> None:
@@ -129,14 +152,14 @@ def action(
 
 
 def button(text: str, slot: Callable[[], Any], role: str = "") -> QPushButton:
-    made = QPushButton(text, autoDefault=False)
+    made = by_keyboard(QPushButton(text, autoDefault=True))
     made.setProperty("role", role)
     made.clicked.connect(lambda: slot())
     return made
 
 
 def icon_button(symbol: str, tip: str, slot: Callable[[], Any]) -> QToolButton:
-    made = named(QToolButton(), tip, tip)
+    made = named(by_keyboard(QToolButton()), tip, tip)
     made.setProperty("role", "flat")
     set_icon(made, symbol, "muted")
     made.clicked.connect(lambda: slot())
@@ -144,7 +167,7 @@ def icon_button(symbol: str, tip: str, slot: Callable[[], Any]) -> QToolButton:
 
 
 def menu_button(text: str, menu: QMenu, role: str = "") -> QPushButton:
-    made = named(QPushButton(f"{text} ▾"), text)
+    made = named(by_keyboard(QPushButton(f"{text} ▾", autoDefault=True)), text)
     made.setProperty("role", role)
     made.setMenu(menu)
     return made
@@ -200,7 +223,9 @@ class Segments(QWidget):
     def __init__(self, tips: dict[str, str]) -> None:
         super().__init__()
         self._group = QButtonGroup(self)
-        self.buttons = {name: named(QPushButton(name), name, tip) for name, tip in tips.items()}
+        self.buttons = {
+            name: named(button(name, lambda: None), name, tip) for name, tip in tips.items()
+        }
         parts = list(self.buttons.values())
         for part in parts:
             part.setCheckable(True)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QProgressBar, QStackedWidget
 
 from tsp_core.formats.files import read_bytes
 from tsp_core.formats.project import Project, parse_project
@@ -20,7 +20,7 @@ from tsp_studio.lessons import Lesson
 from tsp_studio.menus import Menus
 from tsp_studio.services import Services
 from tsp_studio.theme import theme
-from tsp_studio.widgets import icon_button, label
+from tsp_studio.widgets import icon_button, label, order_tabs
 from tsp_studio.workspaces.base import Workspace
 from tsp_studio.workspaces.route import RouteWorkspace
 from tsp_studio.workspaces.search import SearchWorkspace
@@ -101,7 +101,9 @@ class MainWindow(QMainWindow):
         return self.spaces[title]
 
     def switch_to(self, title: str) -> None:
-        self._stack.setCurrentWidget(self._built(title))
+        self._stack.setCurrentWidget(space := self._built(title))
+        self.spaces[title] = self.spaces.pop(title)  # the latest last
+        space.setFocus()
         self.menus.show_space(self.space)
         self._show_state()
 
@@ -111,8 +113,7 @@ class MainWindow(QMainWindow):
         if space.problem is not problem:
             space.replace_problem(problem, f"Open {problem.title}")
         if recipe is not None:
-            space.reset()
-            space.use_recipe(recipe, None)
+            space.borrow_recipe(recipe)
             space.play()
 
     def open_lesson(self, lesson: Lesson) -> None:
@@ -123,13 +124,12 @@ class MainWindow(QMainWindow):
             return
 
         def use(name: str, plays: bool = True) -> None:
-            space.reset()
-            space.use_recipe(lesson.recipes[name], None)
+            space.borrow_recipe(lesson.recipes[name])
             space.choose_pace(lesson.pace)
             (space.play if plays else space.step)()
 
         space.open_problem(problem)
-        space.inspector.action.setChecked(lesson.opens_inside)
+        space.inspector.show_population(lesson.opens_inside)
         offers = {
             name: functools.partial(use, name, len(lesson.recipes) > 1) for name in lesson.recipes
         }
@@ -193,6 +193,20 @@ class MainWindow(QMainWindow):
     def _cancel_reading(self) -> None:
         self.services.chores.abandon(self.documents.reading)
 
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and event.key() == Qt.Key.Key_Space  # type: ignore[attr-defined]
+            and isinstance(self.focusWidget(), QAbstractButton)
+        ):
+            event.accept()  # it presses that button, and does not run or pause
+            return True
+        return super().event(event)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order_tabs([self.menus.toolbar, *self.space.panes])
+        return super().focusNextPrevChild(next)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
         event.setAccepted(urls[0].isLocalFile() if urls else event.mimeData().hasText())
@@ -204,8 +218,14 @@ class MainWindow(QMainWindow):
             self.documents.paste(event.mimeData().text())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        documents = [space for space in self.spaces.values() if isinstance(space, SearchWorkspace)]
-        event.setAccepted(all(map(self.documents.may_discard, documents)))
+        event.setAccepted(
+            all(
+                self.documents.may_discard(space)
+                if isinstance(space, SearchWorkspace)
+                else space.may_discard()
+                for space in list(self.spaces.values())
+            )
+        )
         if event.isAccepted():
             self.shut_down()
 

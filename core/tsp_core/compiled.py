@@ -55,7 +55,7 @@ class _CompilerClock(event.Listener):
     """Adds up the time spent compiling or loading kernels, which no time limit should pay for."""
 
     def __init__(self) -> None:
-        self.seconds = 0.0
+        self._seconds = 0.0
         self._depth = 0
         self._since = 0.0
         self._lock = threading.Lock()
@@ -65,9 +65,9 @@ class _CompilerClock(event.Listener):
         return self._depth > 0
 
     def elapsed(self) -> float:
-        """`seconds`, with the compilation that is under way."""
+        """With the compilation that is under way, on whichever thread."""
         with self._lock:
-            return self.seconds + (time.perf_counter() - self._since if self.busy else 0.0)
+            return self._seconds + (time.perf_counter() - self._since if self.busy else 0.0)
 
     def on_start(self, event: event.Event) -> None:
         with self._lock:
@@ -79,7 +79,7 @@ class _CompilerClock(event.Listener):
         with self._lock:
             self._depth -= 1
             if self._depth == 0:
-                self.seconds += time.perf_counter() - self._since
+                self._seconds += time.perf_counter() - self._since
 
 
 compiler_clock = _CompilerClock()

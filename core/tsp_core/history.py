@@ -1,5 +1,7 @@
 """The convergence curve of a run, in bounded memory."""
 
+import math
+
 import numpy as np
 
 from tsp_core.compiled import Array
@@ -7,6 +9,10 @@ from tsp_core.compiled import Array
 COLUMNS = ("generation", "seconds", "evaluations", "best", "mean", "spread")
 GENERATION, SECONDS, EVALUATIONS, BEST, MEAN, SPREAD = range(len(COLUMNS))
 MAX_ROWS = 100_000
+
+
+def scaled_rows(rows: Array, factor: float) -> Array:
+    return rows * [factor if column >= BEST else 1 for column in range(len(COLUMNS))]
 
 
 class History:
@@ -30,10 +36,18 @@ class History:
         view.flags.writeable = False
         return view
 
-    def until(self, generation: int) -> "History":
+    def until(self, generation: float) -> "History":
         earlier, rows = History(self._max_rows), self.rows[self.rows[:, GENERATION] <= generation]
-        earlier._rows, earlier._count = np.vstack([rows, np.empty((1, len(COLUMNS)))]), len(rows)
+        earlier._rows, earlier._count = np.vstack([rows, np.zeros((1, len(COLUMNS)))]), len(rows)
         return earlier
+
+    def scaled(self, factor: float) -> "History":
+        """With the values in another unit."""
+        if factor == 1:
+            return self
+        other = self.until(math.inf)
+        other._rows = scaled_rows(other._rows, factor)
+        return other
 
     def _make_room(self) -> None:
         kept = self._rows

@@ -124,7 +124,7 @@ class Run(Generic[P]):
         """Time spent searching, without pauses and without compiling."""
         if self._resumed_at is None:
             return self._seconds
-        return self._seconds + time.perf_counter() - compiler_clock.seconds - self._resumed_at
+        return self._seconds + time.perf_counter() - compiler_clock.elapsed() - self._resumed_at
 
     def discount(self, seconds: float) -> None:
         """Take time that `on_poll` spent waiting off the clock."""
@@ -137,7 +137,7 @@ class Run(Generic[P]):
             self._origin = None
         self.stopped = None
         self.generation += 1
-        self._resumed_at = time.perf_counter() - compiler_clock.seconds
+        self._resumed_at = time.perf_counter() - compiler_clock.elapsed()
         try:
             self._work()
         except Stop as stop:
@@ -183,6 +183,7 @@ class Run(Generic[P]):
         self._restart_from_population()
         if self._starts is not None:
             self._starts = problem.adopt(self._starts, self.context.problem)
+        self.history = self.history.scaled(self.context.problem.unit_size / problem.unit_size)
         self.context.problem, self.context.best, self.context.front = problem, None, None
         self._log(description)
         if self._starts is not None:

@@ -19,6 +19,7 @@ from tsp_core.stopping import Limits, Reason
 
 MEMORY_BUDGET = 250_000_000
 _SPACING = 0.03  # seconds of search between checkpoints, until the budget widens it
+_MOST_CHECKPOINTS = 4000
 _COST_SHARE = 0.04
 _NEVER_CHANGED = (Problem, Settings, Graph, Costs, Neighbours, Smith, Best)
 
@@ -98,7 +99,7 @@ class Timeline:
         began = time.perf_counter()
         self.checkpoints.append(Checkpoint.of(run, run.was_cut_short))
         self._due = run.seconds + max(self._spacing, (time.perf_counter() - began) / _COST_SHARE)
-        while self.size > self._budget and len(self.checkpoints) > 1:
+        while len(self.checkpoints) > (1 if self.size > self._budget else _MOST_CHECKPOINTS):
             thinned = [
                 each for i, each in enumerate(self.checkpoints) if i % 2 == 0 or each.is_anchor
             ]
@@ -118,7 +119,8 @@ class Timeline:
         twin.on_poll = self.on_poll
         replay(twin, self.run.changes, generation)
         twin.close()
-        twin.history, twin.stopped = self.run.history.until(generation), None
+        factor = self.run.context.problem.unit_size / twin.context.problem.unit_size
+        twin.history, twin.stopped = self.run.history.until(generation).scaled(factor), None
         return twin
 
     def before(self, generation: int) -> Run[Any]:

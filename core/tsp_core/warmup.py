@@ -66,6 +66,9 @@ def warm_up(kind: str, algorithm: str) -> None:
             run.finish()
             run.snapshot(with_population=True)
         story_of(run, 0)
+        if isinstance(problem, TourProblem):
+            run.change_problem(problem.with_stops(problem.stops.plus(Stops.at([(0, 0)]))), "")
+            run.advance()
         if isinstance(problem, FitProblem):
             Fit.of(run.snapshot())
     with contextlib.suppress(OSError):  # then the kernels could not be stored either

@@ -163,3 +163,12 @@ def test_cancelling_with_many_runs_waiting_leaves_no_worker():
     experiment = Experiment(plan)
     experiment.run(open_executor, lambda: experiment.seconds > 0.5 and bool(workers()))
     assert experiment.trials == [] and workers() == []
+
+
+def test_verdicts_say_when_nothing_can_be_told_and_what_was_ranked():
+    terms = {"bounds": [(0, 1)], "runs": 5, "generations": 30}
+    assert "feasible" in in_threads("x", ["de", "ga"], inequalities="x >= 2", **terms).verdict
+    assert "Every run failed. ZeroDiv" in in_threads(lambda x: 1 // 0, ["de"], **terms).verdict
+    assert "equally well" in in_threads("0*x", ["de", "ga"], **terms).verdict
+    racing = in_threads(POINTS, ["lk", "ga"], runs=6, generations=9, target=6000)
+    assert "in fewer generations" in racing.verdict and racing.summary[0].effort_to_target == 0

@@ -1,9 +1,12 @@
+import time
+
 import numpy as np
 import pytest
 
 import tsp_core
 from tests.support import EIGHT_CITIES, random_points, random_problem
 from tsp_core.algorithms.registry import ALGORITHMS
+from tsp_core.compiled import compiler_clock
 from tsp_core.history import History
 from tsp_core.problems.stops import Stops
 from tsp_core.run import Run
@@ -86,3 +89,12 @@ def test_bad_arguments_are_explained(arguments, message):
 def test_bad_cities_are_refused(cities):
     with pytest.raises(tsp_core.InputError):
         tsp_core.solve(cities)
+
+
+def test_time_spent_compiling_on_another_thread_never_turns_the_clock_back():
+    run = Run(random_problem(30), "ga", seed=1)
+    compiler_clock.on_start(None)
+    time.sleep(0.3)
+    run.on_poll = lambda: compiler_clock.busy and compiler_clock.on_end(None)
+    run.advance()
+    assert run.seconds > 0 and not compiler_clock.busy

@@ -1,6 +1,7 @@
 """Someone who works every control of the window, in no sensible order."""
 
 import random
+import shutil
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -48,9 +49,10 @@ class RandomUser:
     def __init__(self, seed, folder):
         self.rng, self.folder = random.Random(seed), folder
         self.window = None
+        shutil.copytree(FIXTURES, folder, dirs_exist_ok=True)  # an open project may be saved over
 
     def some_file(self):
-        files = [*SAMPLES.glob("*.csv"), *FIXTURES.glob("*.tspstudio"), *self.folder.glob("*.*")]
+        files = [*SAMPLES.glob("*.csv"), *self.folder.glob("*.*")]
         return self.rng.choice(sorted(files))
 
     def act(self):

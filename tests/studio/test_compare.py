@@ -3,6 +3,8 @@ import json
 import pytest
 
 from tests.support import SAMPLES
+from tsp_core.presets import Recipe
+from tsp_core.stopping import Limits
 
 VILLAGES = SAMPLES / "Sixty villages.csv"
 
@@ -55,3 +57,14 @@ def test_compare_command(command):
     ]
     assert {"value", "seconds"} < set(result["runs"][0]) and len(result["summary"]) == 2
     assert "no setting" in command("compare", VILLAGES, "--algorithm", "ga size=3", status=2).err
+
+
+def test_a_replay_leaves_no_target_or_seed_for_the_next_problem(window, settle):
+    space = window.routes
+    space.open_sample(VILLAGES)
+    space.problem_sent.emit(
+        space.problem, Recipe("annealing", limits=Limits(3, target=1e9), seed=5)
+    )
+    settle(window)
+    space.open_sample(SAMPLES / "Eight cities.csv")
+    assert (space.tuning.recipe.limits, space.tuning.recipe.seed) == (Limits(), None)

@@ -105,7 +105,7 @@ def test_clicked_points_get_a_formula_that_goes_to_the_workbench(window, qtbot, 
     for x in range(-3, 4):
         space.add_point(x, x * x - 2)
     run_to_end(window, settle)
-    assert space.text.text() == "y = x**2 - 2" and ("x", True) in space.tree.labels
+    assert space.text.text() == "y = x^2 - 2" and ("x", True) in space.tree.labels
     window.save()
     settle(window)
     assert parse_project(save_to(".tspstudio").read_bytes()).last_run.front is not None
@@ -139,3 +139,33 @@ def test_fit_command(command, write):
     table = write("t;s\n" + "".join(f"{t};{4.9 * t * t:.1f}\n".replace(".", ",") for t in range(9)))
     result = json.loads(command("fit", table, "--predict", "s", "--json", "--seed", 1).out)
     assert result["formula"] == "4.9*t**2" and result["rmse"] < 1e-9
+
+
+def test_bounds_constants_and_names_as_an_engineer_types_them(window, space, qtbot, settle):
+    type_formula(qtbot, space, "stress = F/d^2")
+    space.panel.constraints.box.setPlainText("F = 50000\nstress >= 20")
+    space.panel.read()
+    model = space.panel.variables.model
+    for column, text in ((1, "20"), (2, "100")):
+        model.setData(model.index(0, column), text)
+        settle(window)
+    bounds = [(each.name, each.low, each.high) for each in space.problem.variables]
+    assert bounds == [("d", 20, 100), ("F", 50000, 50000)]
+    type_formula(qtbot, space, "F = 50000 - d", space.panel.constraints.box)
+    assert space.problem.variables[1].low == -5
+
+
+def test_another_python_function_keeps_the_bounds_and_constraints(space, qtbot, write):
+    type_formula(qtbot, space, "w + h")
+    type_formula(qtbot, space, "w*h >= 2", space.panel.constraints.box)
+    before = space.problem
+    space.use_script(write("def cost(w, h):\n    return w", "model.py"))
+    assert not space.problem.is_typed and space.problem.constraints == before.constraints
+
+
+def test_a_time_limit_ends_a_call_that_hangs(command, write, tmp_path):
+    text = "import time\nnaps = [600, 0]\ndef f(x):\n    time.sleep(naps.pop())\n    return 7"
+    flags = ["--var", "x=0:1", "--var", "E=210", "--time", 2, "--json", "-o", tmp_path / "best.csv"]
+    result = json.loads(command("optimize", f"{write(text, 'model.py')}:f", *flags).out)
+    assert (result["stopped"], result["value"], result["x"]["E"]) == ("time", 7, 210)
+    assert (tmp_path / "best.csv").exists()

@@ -142,7 +142,7 @@ def test_every_export_is_written(window, space, settle, save_to):
     route = read_route(save_to(".tour"), space.problem)
     assert space.problem.length(route) == pytest.approx(space.best.value)
     assert len(Image.open(save_to(".png")).getcolors(100_000)) > 10
-    assert QGuiApplication.clipboard().text().startswith("https://www.google.com/maps/dir/")
+    assert "Part 1 of 4: Anchorage → " in QGuiApplication.clipboard().text()
     window.documents.open(save_to(".tour"))
     settle(window)
     assert "the same as ours" in space.banner.message.text()
@@ -196,3 +196,40 @@ def test_a_run_waits_for_the_compiling_process(window, villages, qtbot, settle, 
     assert "compiled" in window.status.text() and "Compiling" in window.activity.text()
     settle(window)
     assert villages.snapshot.generation == 0 and "compiled" not in window.status.text()
+
+
+def test_the_visiting_order_is_listed_with_its_legs(window, space, settle):
+    space.open_sample(SAMPLES / "Eight cities.csv")
+    run_to_end(window, settle)
+    model, names = space.stops.order.model, space.problem.stops.names
+    rows = [[model.index(row, column).data() for column in (0, 1)] for row in range(9)]
+    visits = [*space.canvas.route, space.canvas.route[0]]
+    assert [name for name, _ in rows] == [f"{n}. {names[s]}" for n, s in enumerate(visits, 1)]
+    assert sum(float(leg or 0) for _, leg in rows) == pytest.approx(179.993, abs=0.3)
+
+
+@pytest.mark.parametrize("is_reopened", [False, True])
+def test_another_unit_converts_the_result_and_the_curve(window, space, settle, is_reopened):
+    space.open_sample(SAMPLES / "European capitals.csv")
+    run_to_end(window, settle)
+    in_km = space.snapshot
+    if is_reopened:
+        space.open_project(space.project(), None)
+    space.editor.set_unit("mi")
+    settle(window)
+    assert space.best.value == pytest.approx(in_km.best.value / 1.609344)
+    assert space.snapshot.history[:, 3] == pytest.approx(in_km.history[:, 3] / 1.609344)
+
+
+def test_tab_goes_down_a_panel_and_space_presses_the_focused_button(window, villages, qtbot):
+    tuning, visited = villages.tuning, []
+    tuning.primary.fields["population"].box.setFocus()
+    while window.focusWidget() is not tuning.more and len(visited) < 9:
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        visited.append(window.focusWidget().accessibleName())
+    assert visited == ["Population", *["Children per pair"] * 2, *["Mutation rate"] * 2, ""]
+    qtbot.keyClick(window.windowHandle(), Qt.Key.Key_Space)
+    assert tuning.more.isChecked() and not villages.is_playing
+    villages.canvas.setFocus()
+    qtbot.keyClick(window.windowHandle(), Qt.Key.Key_Space)
+    assert villages.is_playing

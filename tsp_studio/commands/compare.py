@@ -42,6 +42,9 @@ def compare(
     evaluations: shared.Evaluations = None,
     target: shared.Target = None,
     coordinates: shared.Coordinates = None,
+    columns: Annotated[
+        str | None, Option("--columns", metavar="A,B", help="The coordinates.")
+    ] = None,
 ) -> None:
     """Compare algorithms or settings over many seeds. If interrupted, run it again to resume."""
     from tsp_core.api.comparing import Comparison, open_executor, save_comparison
@@ -58,7 +61,9 @@ def compare(
             [source], variables, constraints, maximize, EQUALITY_TOLERANCE
         )
     else:
-        problem = _problem_in(Path(source), coordinates)
+        problem = _problem_in(
+            Path(source), coordinates=coordinates, columns=columns and shared.items_of(columns)
+        )
     for path in output or []:
         report_suffix(path)
         check_target(path, source=None if variables else source)
@@ -92,9 +97,11 @@ def compare(
         )
     for path in output or []:
         save_comparison(comparison, path)
+    if comparison.runs and all(trial.error for trial in comparison.runs):
+        raise SystemExit(2)
 
 
-def _problem_in(path: Path, coordinates: str | None) -> Any:
+def _problem_in(path: Path, **read_options: Any) -> Any:
     from tsp_core.api.routes import load_route
     from tsp_core.errors import InputError
     from tsp_core.formats.files import read_bytes
@@ -103,7 +110,7 @@ def _problem_in(path: Path, coordinates: str | None) -> Any:
 
     data = read_bytes(path)
     if not is_project(data):
-        return load_route(path, coordinates=coordinates).problem
+        return load_route(path, **read_options).problem
     problem = parse_project(data).problem
     for objective in getattr(problem, "objectives", ()):
         if isinstance(script := objective.source, Script):  # opening a file never runs code

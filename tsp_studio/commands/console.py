@@ -17,6 +17,8 @@ from tsp_core.run import Run, Snapshot
 from tsp_core.stopping import Reason, Stop
 from tsp_studio.wording import amount, counted, one_line
 
+_GRACE_SECONDS = 1  # for a call of a Python file that is under way at the time limit
+
 
 @contextlib.contextmanager
 def progress(describe: Callable[[], str]) -> Iterator[None]:
@@ -75,13 +77,25 @@ def finishing(run: Run[Any]) -> Iterator[Snapshot[Any]]:
         if pressed.is_set():
             raise Stop(Reason.INTERRUPTED)
 
+    def end_overdue_call() -> None:
+        limit = run.context.limits.time
+        while limit is not None and not is_over.wait(0.25):
+            if run.seconds > limit + _GRACE_SECONDS and run.context.best is not None:
+                was_overdue.set()
+                abort()
+
     run.on_poll, failure = poll, None
+    is_over, was_overdue = threading.Event(), threading.Event()
     abort = functools.partial(run.context.problem.abort, threading.get_ident())
     with interruption(abort) as pressed, progress(describe):
+        threading.Thread(target=end_overdue_call, daemon=True).start()
         try:
             run.finish()
         except ScriptError as error:
-            run.stopped, failure = Reason.INTERRUPTED, None if pressed.is_set() else error
+            run.stopped = Reason.TIME if was_overdue.is_set() else Reason.INTERRUPTED
+            failure = None if pressed.is_set() or was_overdue.is_set() else error
+        finally:
+            is_over.set()
     if run.context.best is None:
         raise failure or InputError("Interrupted before there was a result.")
     yield run.snapshot()

@@ -25,7 +25,11 @@ Formulas = Annotated[
 ]
 Variables = Annotated[
     list[str] | None,
-    Option("--var", metavar="x=LOW:HIGH[:STEP]", help="A variable. x[1..10]=… gives ten at once."),
+    Option(
+        "--var",
+        metavar="x=LOW:HIGH[:STEP]",
+        help="A variable. x[1..10]=… gives ten at once, and E=210 a constant.",
+    ),
 ]
 Constraints = Annotated[
     list[str] | None, Option("--subject-to", metavar="CONSTRAINT", help='Such as "x + y <= 1".')
@@ -40,7 +44,9 @@ def optimize(
     constraints: Constraints = None,
     maximize: Maximize = False,
     equality_tolerance: Tolerance = 1e-8,
-    output: Annotated[Path | None, Option("--output", metavar="OUT.csv", help="Export.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", metavar="OUT.csv", help="Export. Also -o.")
+    ] = None,
     as_json: shared.Json = False,
     algorithm: shared.Algorithm = "auto",
     assignments: shared.Set = None,
@@ -115,11 +121,12 @@ def _bounds_of(variables: list[str]) -> dict[str, list[float]]:
     bounds = {}
     for variable in variables:
         name, _, numbers = (part.strip() for part in variable.partition("="))
-        if not name or numbers.count(":") not in (1, 2):
+        if not name or not numbers or numbers.count(":") > 2:
             raise InputError(f"--var needs NAME=LOW:HIGH, as in x=-5:5, not {quoted(variable)}.")
         if name in bounds:
             raise InputError(f"The variable {name} is given twice.")
         bounds[name] = [constant_value(number) for number in numbers.split(":")]
+        bounds[name] *= 2 if len(bounds[name]) == 1 else 1  # a constant
     return bounds
 
 
@@ -138,6 +145,7 @@ def _summary(result: "Optimum | ParetoFront") -> Iterator[str]:
         yield f"Value: {amount(result.value, digits=10)}"
     else:
         stride = max(1, -(-len(result.x) // _MOST_POINTS_PRINTED))
+        yield "; ".join(result.snapshot.problem.objective_names)
         for point, values in zip(result.x[::stride], result.values[::stride], strict=True):
             yield f"{'; '.join(map(amount, values))}  at  {assignments(point)[:100]}"
         yield f"The front has {counted(len(result.x), 'point')}; --json or --output gives all."

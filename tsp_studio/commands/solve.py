@@ -67,6 +67,9 @@ def solve(
     encoding: shared.Encoding = None,
     decimal: shared.Decimal = None,
     sheet: shared.Sheet = None,
+    skip_empty: Annotated[
+        bool, Option("--skip-empty", help="Leave out stops that lack a coordinate.")
+    ] = False,
 ) -> None:
     """Find the shortest route through the stops in a file."""
     from tsp_core.api.routes import Tour, initial_tours, load_route
@@ -92,6 +95,7 @@ def solve(
         encoding=encoding,
         decimal=decimal,
         sheet=sheet,
+        skip_empty=skip_empty,
     )
     console.warn(loaded.notes)
     problem = loaded.problem

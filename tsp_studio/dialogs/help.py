@@ -5,18 +5,26 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from tsp_core import __version__
 
 _GESTURES = {
-    "Click": "add a city, or select one",
-    "Drag a city": "move it, with the others that are selected",
-    "Drag elsewhere, wheel": "pan and zoom; Ctrl+0 fits everything in",
-    "Shift+drag, Shift+click": "select several cities",
-    "Right-click a city": "remove it, or start or end there",
-    "Right-click two selected": "lock or forbid the leg between them",
-    "Delete": "remove the selected cities",
-    "Ctrl+V": "paste cells from a spreadsheet",
-    "Drag along the curve": "see an earlier generation; Run goes on from there",
-    "Ctrl+I": "look inside: the population, and the birth of a child",
-    "Space": "run or pause",
-    "F7, F8": "one generation, and reset",
+    "Everywhere": {
+        "Space": "run or pause",
+        "F7, F8": "one generation, and reset",
+        "Drag along the curve, Alt+Left": "see an earlier generation; Run goes on from there",
+        "Ctrl+I": "look inside: the population, and the birth of a child",
+        "Ctrl+1 to Ctrl+4": "switch workspace",
+        "Drag, wheel, Ctrl+0": "pan, zoom, and fit everything in",
+        "Ctrl+V": "paste cells from a spreadsheet",
+    },
+    "Route": {
+        "Click, drag a city": "add or select a city, and move it",
+        "Shift+drag, Shift+click": "select several cities",
+        "Right-click a city": "remove it, or start or end there",
+        "Right-click two selected": "lock or forbid the leg between them",
+        "Insert, Delete": "add a stop, and remove the selected ones",
+    },
+    "Function and formula fit": {
+        "Click, arrow keys": "pick a point of a front, or a formula by its size",
+        "Click, right-click": "add a point to fit, and remove one",
+    },
 }
 
 
@@ -27,10 +35,17 @@ def _show(parent: QWidget, title: str, markup: str) -> None:
 
 
 def show_guide(parent: QWidget) -> None:
-    rows = "".join(
-        f"<tr><td><b>{how}</b></td><td>{what}</td></tr>" for how, what in _GESTURES.items()
+    rows = ""
+    for place, gestures in _GESTURES.items():
+        rows += f"<tr><td><h3>{place}</h3></td></tr>"
+        rows += "".join(
+            f"<tr><td><b>{how}</b></td><td>{what}</td></tr>" for how, what in gestures.items()
+        )
+    _show(
+        parent,
+        "Mouse and keys",
+        f'<table cellspacing="6" style="white-space: nowrap">{rows}</table>',
     )
-    _show(parent, "Mouse and keys", f'<table cellspacing="8">{rows}</table>')
 
 
 def show_about(parent: QWidget) -> None:

@@ -17,7 +17,7 @@ from tsp_core.formats import cost_table
 from tsp_core.formats.grid import Grid
 from tsp_core.formats.options import Reading, ReadOptions
 from tsp_core.formats.reading import parse, read_grid
-from tsp_core.formats.stop_table import layout_of
+from tsp_core.formats.stop_table import SKIPPED, layout_of
 from tsp_core.formats.table import table_of
 from tsp_studio.chores import Chore, Chores, describe_failure
 from tsp_studio.theme import set_role
@@ -84,6 +84,8 @@ def attempt_reading(data: bytes, options: ReadOptions, grid: Grid | None = None)
                 raise
             attempt.question += " Are these degrees, or points on a plane? Check the picture."
             attempt.reading = _as_degrees(attempt, content)
+        if any(note.startswith(SKIPPED) for note in attempt.reading.notes):
+            attempt.question += " Import the others?"
         _ = attempt.reading.problem.positions  # laid out here, away from the window's thread
     except InputError as error:
         attempt.error = getattr(error, "question", str(error))
@@ -105,7 +107,7 @@ def _spell_out(attempt: Attempt, grid: Grid) -> None:
             options, kind="legs", columns=(origin, destination), cost_column=cost
         )
     elif options.kind != "legs":
-        attempt.options = replace(options, kind="stops")
+        attempt.options = replace(options, kind="stops", skip_empty=True)
         layout = layout_of(table, options)
         columns, kind = [table.titles[index] for index in layout.columns], layout.coordinates
         if kind == "lonlat" and len(columns) == 2:

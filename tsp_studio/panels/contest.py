@@ -7,6 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tsp_core.algorithms.registry import ALGORITHMS, find_algorithm
+from tsp_core.experiments.plan import MAX_RUNS
+from tsp_core.run import MAX_SEED
 from tsp_core.settings import Settings, setting
 from tsp_core.stopping import Limits
 from tsp_studio.panels.settings_form import SettingsForm
@@ -43,7 +45,15 @@ class Terms(Settings):
     target: float | None = setting(
         None, "Target", "With one, you get success rates and times to it.", type=float
     )
-    runs: int = setting(10, "Runs of each", "More tells smaller differences.", valid=(1, 100_000))
+    runs: int = setting(10, "Runs of each", "More tells smaller differences.", valid=(1, MAX_RUNS))
+    seed: int | None = setting(
+        None,
+        "First seed",
+        "The same seed repeats it.",
+        type=int,
+        valid=(0, MAX_SEED - MAX_RUNS),
+        when_empty="random",
+    )
 
     @property
     def limits(self) -> Limits:

@@ -53,6 +53,7 @@ class FindingsPanel(QWidget):
         super().__init__()
         self.comparison: Comparison | None = None
         self.verdict = label(role="heading", wrap=True)
+        self.title = label(role="muted", wrap=True)  # of the problem, which may since have changed
         self.curves, self.boxes, self.heat = BandsPlot(), BoxPlot(), Sketch()
         self._summary_rows, self._run_rows = _Rows(self), _Rows(self)
         self.summary, self.runs = (
@@ -70,13 +71,13 @@ class FindingsPanel(QWidget):
         for page, title in (
             (self.curves, "Curves"),
             (self.boxes, "Final values"),
-            (self.heat, "Heat map"),
+            (self.heat, "Heat map of medians"),
             (self.runs, "Runs"),
         ):
             self.tabs.addTab(page, title)
-        layout = column(self.verdict, self.tabs, self.summary, margin=10)
-        layout.setStretch(1, 3)
-        layout.setStretch(2, 1)
+        layout = column(self.title, self.verdict, self.tabs, self.summary, margin=10)
+        layout.setStretch(2, 5)
+        layout.setStretch(3, 2)
         self.setLayout(layout)
 
     def show_comparison(self, comparison: Comparison) -> None:
@@ -98,6 +99,7 @@ class FindingsPanel(QWidget):
         self._run_rows.show_rows(
             [["Configuration", "Seed", "Value", "Seconds"], *map(_cells, comparison.runs)]
         )
+        self.summary.resizeColumnsToContents()
         for table in (self.summary, self.runs):
             table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 

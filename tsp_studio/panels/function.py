@@ -1,5 +1,6 @@
 """Objectives, constraints and variables, turned into a problem as they are typed."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,8 +8,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QSpinBox, QWidget
 
 from tsp_core.errors import InputError
-from tsp_core.problems.formulas.postfix import family_of
-from tsp_core.problems.formulas.syntax import FormulaError
+from tsp_core.problems.formulas.postfix import constant_value, family_of
+from tsp_core.problems.formulas.syntax import FormulaError, name_given_to
 from tsp_core.problems.function import (
     MAX_OBJECTIVES,
     Constraint,
@@ -38,6 +39,7 @@ from tsp_studio.widgets import (
     scrolling,
 )
 
+_USUAL_BOUNDS = (-5.0, 5.0)
 _TYPING_PAUSE_MS = 300
 _TOLERANCE = Spec(
     "Equalities hold to", "How far the two sides of an equality may differ.", float, valid=(0, 1e9)
@@ -80,6 +82,7 @@ class FunctionPanel(QWidget):
         self.is_valid = True
         self.rows: list[ObjectiveRow] = []
         self._known: dict[str, Variable] = {}  # bounds come back with a variable that was deleted
+        self._pins: dict[str, Variable] = {}
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._typing.timeout.connect(self.read)
         self._objectives = column()
@@ -98,7 +101,7 @@ class FunctionPanel(QWidget):
         self.variables = VariablesPanel()
         self.variables.edited.connect(self._set_variables)
         body = column(
-            row(menu_button("Gallery", gallery), button("Python file…", choose_script)),
+            row(menu_button("Examples", gallery), button("Python file…", choose_script)),
             self._objectives,
             row(self.add, STRETCH),
             row(label("Variables", "heading"), STRETCH, self._dimensions_row),
@@ -113,7 +116,7 @@ class FunctionPanel(QWidget):
 
     def show_problem(self, problem: FunctionProblem, is_new: bool) -> None:
         if is_new:
-            self._known = {}
+            self._known, self._pins = {}, {}
         if problem is not self.problem or is_new:  # not what has just been typed here
             self._typing.stop()
             objectives = problem.objectives or (Objective(""),)
@@ -200,13 +203,29 @@ class FunctionPanel(QWidget):
             names = [f"x{index + 1}" for index in range(self.dimensions.value())]
         else:
             names, size = self.problem.names, None
-        return replace(draft, variables=tuple(map(self._variable, names)), dimensions=size)
+        return replace(
+            draft, variables=tuple(map(self._pinned, map(self._variable, names))), dimensions=size
+        )
 
     def _variable(self, name: str) -> Variable:
         relatives = (
             each for each in self.problem.variables if family_of(each.name) == family_of(name)
         )
-        return replace(self._known.get(name) or next(relatives, Variable(name, -5, 5)), name=name)
+        return replace(
+            self._known.get(name) or next(relatives, Variable(name, *_USUAL_BOUNDS)), name=name
+        )
+
+    def _pinned(self, variable: Variable) -> Variable:
+        """A line such as "F = 50000" sets the bounds while it stands, unless the user has."""
+        name = variable.name
+        if self._pins.pop(name, None) == variable:
+            variable = Variable(name, *_USUAL_BOUNDS)
+        if (variable.low, variable.high) == _USUAL_BOUNDS:
+            for line in self.constraints.text.split("\n"):
+                with contextlib.suppress(InputError):
+                    if name_given_to(line) == name:
+                        variable = self._pins[name] = Variable(name, *[constant_value(line)] * 2)
+        return variable
 
     def _show_error(self, error: InputError | None) -> None:
         edits = [*(own.formula for own in self.rows), self.constraints]

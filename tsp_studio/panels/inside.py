@@ -14,12 +14,21 @@ from tsp_core.run import Snapshot
 from tsp_studio.theme import faded, theme
 from tsp_studio.views import inside
 from tsp_studio.views.plot import AxesPlot, Layer, Pixels, draw_line, pen
-from tsp_studio.widgets import STRETCH, button, column, label, row, show_text
+from tsp_studio.widgets import (
+    STRETCH,
+    button,
+    by_keyboard,
+    column,
+    icon_button,
+    label,
+    row,
+    show_text,
+)
 
 _SHADES = 8
 _COLLAPSE_HINT = (
     "The members are already nearly all alike, so crossover makes nothing new. Try more mutation,"
-    " a larger population, or smaller tournaments."
+    " a larger population, or gentler selection."
 )
 
 
@@ -105,8 +114,8 @@ class PopulationPage(QWidget):
         layers = [
             (
                 edges[shades == shade][:4000],
-                faded(colors.accent, (shade / _SHADES) ** 1.2),
-                1 + (shade > _SHADES / 2) * 1.2,
+                faded(colors.accent, 0.15 + 0.85 * shade / _SHADES),
+                1 + shade / _SHADES * 2,
             )
             for shade in range(1, _SHADES + 1)
         ]
@@ -190,8 +199,10 @@ class BirthPage(QWidget):
 
 
 class InsidePanel(QTabWidget):
-    def __init__(self, another_child: Callable[[], None]) -> None:
+    def __init__(self, another_child: Callable[[], None], close: Callable[[], None]) -> None:
         super().__init__(documentMode=True)
+        by_keyboard(self.tabBar())
+        self.setCornerWidget(icon_button("close", "Close (Ctrl+I)", close))
         self.population, self.birth = PopulationPage(), BirthPage(another_child)
         self.addTab(self.population, "Population")
         self.addTab(self.birth, "Birth")

@@ -11,6 +11,7 @@ from tsp_core.errors import InputError
 from tsp_core.settings import Settings, Spec
 from tsp_studio.widgets import (
     Choice,
+    by_keyboard,
     column,
     ignore_passing_wheel,
     label,
@@ -140,7 +141,7 @@ class ChoiceField(Field):
 class SwitchField(Field):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
-        self.box = QCheckBox(spec.label)
+        self.box = by_keyboard(QCheckBox(spec.label))
         self.box.clicked.connect(lambda: self._announce(self.box.isChecked()))
         self.setLayout(row(self.box))
 

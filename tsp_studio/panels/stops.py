@@ -14,16 +14,18 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QTabWidget, QWidget
 
 from tsp_core.compiled import Array
 from tsp_core.problems.distances import Rule
 from tsp_core.problems.stops import Stops
 from tsp_core.problems.tour import TourProblem
+from tsp_studio.panels.order import OrderTable
 from tsp_studio.theme import theme
 from tsp_studio.widgets import (
     Choice,
     button,
+    by_keyboard,
     column,
     label,
     menu_button,
@@ -125,17 +127,30 @@ class StopsPanel(QWidget):
         self.remark = label(role="muted", wrap=True)
         sources = row(
             button("Open…", open_file),
-            menu_button("Samples", samples),
+            menu_button("Examples", samples),
             menu_button("Make", generators),
             spacing=4,
         )
+        self.order = OrderTable()
+        self.order.selected.connect(self.selected)
+        self.order.selected.connect(self.show_selection)
+        self.pages = QTabWidget(documentMode=True)
+        by_keyboard(self.pages.tabBar())
+        self.pages.addTab(table, "Stops")
+        self.pages.addTab(self.order, "Visiting order")
         self.setLayout(
-            column(sources, table, self.shape, self.unit, self.demands, self.remark, margin=12)
+            column(sources, self.pages, self.shape, self.unit, self.demands, self.remark, margin=12)
         )
 
     def show_problem(self, problem: TourProblem) -> None:
         self.model.show_problem(problem)
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header, modes = self.table.horizontalHeader(), QHeaderView.ResizeMode
+        longest = max(map(len, problem.stops.names[:200]), default=0)
+        if longest > 8 and problem.has_coordinates:  # names matter more; coordinates can scroll
+            header.setSectionResizeMode(0, modes.Interactive)
+            header.resizeSection(0, min(longest + 3, 27) * self.fontMetrics().averageCharWidth())
+        else:
+            header.setSectionResizeMode(0, modes.Stretch)
         self.shape.set_value(problem.demands.closed)
         self.unit.set_value(problem.unit)
         self.unit.setVisible(problem.rule == Rule.SPHERE)
@@ -178,9 +193,8 @@ def _describe_demands(problem: TourProblem) -> str:
 
 def _remark(problem: TourProblem) -> str:
     if problem.on_globe:
-        return (
-            "Distances are straight lines over the globe. For road distances, open a cost matrix."
-        )
+        hint = "Right-click a stop to start there. " * (problem.demands.start is None)
+        return f"{hint}Distances are straight lines; for road distances, open a cost matrix."
     if not problem.has_coordinates:
         return "The file gives costs but no places, so the picture is approximate."
     return "Right-click a stop to start or end there, or to remove it." if len(problem) else ""

@@ -16,11 +16,13 @@ from tsp_studio.widgets import (
     STRETCH,
     Choice,
     Segments,
+    by_keyboard,
     column,
     holder,
     label,
     row,
     scrolling,
+    show_text,
     tooltip,
 )
 
@@ -45,6 +47,7 @@ class TuningPanel(QWidget):
         self.presets = Segments(dict.fromkeys(PRESETS["route"], ""))
         self.presets.chosen.connect(self.preset_chosen)
         self._hint = label(role="muted", wrap=True)
+        self._folded = label(role="muted", wrap=True)
         self.algorithm = Choice("Algorithm")
         self.algorithm.chosen.connect(self._choose_algorithm)
         self.primary, self.secondary, self.limits = SettingsForm(), SettingsForm(), SettingsForm()
@@ -54,7 +57,7 @@ class TuningPanel(QWidget):
         self.seed = TypedField(_SEED)
         self.seed.edited.connect(self._edit_seed)
 
-        self.more = QToolButton()
+        self.more = by_keyboard(QToolButton())
         self.more.setText("More settings")
         self.more.setCheckable(True)
         self.more.setProperty("role", "flat")
@@ -70,7 +73,9 @@ class TuningPanel(QWidget):
                 self.limits,
             )
         )
-        body = column(self._hint, self.primary, row(self.more, STRETCH), self._details, STRETCH)
+        body = column(
+            self._hint, self.primary, row(self.more, STRETCH), self._folded, self._details, STRETCH
+        )
         body.setContentsMargins(12, 0, 12, 8)
         self.setLayout(column(row(self.presets, margin=12), scrolling(body), spacing=0))
         self._unfold(False)
@@ -99,6 +104,15 @@ class TuningPanel(QWidget):
             form.show_settings(settings, names)
         self.limits.show_settings(recipe.limits)
         self.seed.set_value(recipe.seed)
+        self._tell_of_folded()
+
+    def _tell_of_folded(self) -> None:
+        """A limit or a seed must not act unseen."""
+        limits = self.recipe.limits
+        values = {limits.specs()[name].label: value for name, value in limits.values().items()}
+        values["Seed"] = self.recipe.seed
+        parts = [f"{name} {value:.10g}" for name, value in values.items() if value is not None]
+        show_text(self._folded, "" if self.more.isChecked() else " · ".join(parts))
 
     def _unfold(self, is_open: bool) -> None:
         if is_open and self.algorithm.count() == 0:  # this imports every algorithm
@@ -109,6 +123,7 @@ class TuningPanel(QWidget):
             self.algorithm.set_value(self.recipe.algorithm)
         set_icon(self.more, "chevron-down" if is_open else "chevron-right")
         self._details.setVisible(is_open)
+        self._tell_of_folded()
 
     def _choose_algorithm(self, name: str) -> None:
         if name != self.recipe.algorithm:

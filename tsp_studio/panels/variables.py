@@ -1,5 +1,6 @@
 """The table of variables, with their bounds and steps."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from tsp_studio.widgets import button, column, label, plain_table, show_text, to
 Role = Qt.ItemDataRole
 _FIELDS = ("name", "low", "high", "step")
 _HEADINGS = ("Name", "From", "To", "Step")
+_BOUND_TIP = "Equal bounds make a constant."
 _STEP_TIP = "Leave empty for any value. 1 gives whole numbers, and 0.01 hundredths."
 
 
@@ -40,12 +42,23 @@ class _Model(QAbstractTableModel):
         if role in (Role.DisplayRole, Role.EditRole):
             blank = "any" if role == Role.DisplayRole else ""
             return blank if value is None else value if isinstance(value, str) else f"{value:.15g}"
-        return tooltip(_STEP_TIP) if role == Role.ToolTipRole and index.column() == 3 else None
+        tips = {0: str(value), 3: _STEP_TIP}
+        return tooltip(tips.get(index.column(), _BOUND_TIP)) if role == Role.ToolTipRole else None
 
     def setData(self, index: Any, value: Any, role: int = 0) -> bool:
         if value != self.data(index, Role.EditRole):
             self.cell_edited.emit(index.row(), _FIELDS[index.column()], str(value).strip())
         return True
+
+
+def _making_room(variable: Variable, change: dict[str, Any]) -> dict[str, Any]:
+    """Bounds are typed one at a time, so one that crosses the other pushes it along."""
+    span = variable.high - variable.low
+    if change.get("low", -math.inf) > variable.high:
+        return change | {"high": change["low"] + span}
+    if change.get("high", math.inf) < variable.low:
+        return change | {"low": change["high"] - span}
+    return change
 
 
 class VariablesPanel(QWidget):
@@ -87,7 +100,7 @@ class VariablesPanel(QWidget):
         try:
             is_any = field == "step" and text.lower() in ("", "any", "0")
             change: dict[str, Any] = {field: None if is_any else constant_value(text)}
-            variables[row] = replace(variables[row], **change)
+            variables[row] = replace(variables[row], **_making_room(variables[row], change))
         except InputError as error:
             show_text(self.error, str(error))
         else:

@@ -142,7 +142,10 @@ class Curve(AxesPlot):
         metrics, width = painter.fontMetrics(), pixels.rect.width()
         free_until, last_x, last_word = [width] * 3, math.inf, ""
         for change in reversed(snapshot.changes[-500:]):
-            x, word = change.generation * pixels.scale[0] + pixels.shift[0], change.description[:6]
+            x, word = (
+                max(change.generation, 0) * pixels.scale[0] + pixels.shift[0],
+                change.description[:6],
+            )
             is_same_drag = word == last_word and last_x - x < 24
             last_x, last_word = x, word
             if is_same_drag:

@@ -124,7 +124,7 @@ class TreePlot(Plot):
             text = (
                 _SYMBOLS.get(step.kind, step.kind)
                 if operands
-                else step.name[:8] or f"{step.number:.3g}"
+                else step.name[:8] or f"{step.number:.5g}"
             )
             self.labels.append((text, not operands))
             branches += [(index, operand) for operand in operands]

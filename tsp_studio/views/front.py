@@ -19,6 +19,7 @@ class FrontPlot(AxesPlot):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.view.setMouseEnabled(False, False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.points = np.empty((0, 2))  # a third column shows as the size of the dots
         self.chosen: int | None = None
         self.is_joined = False

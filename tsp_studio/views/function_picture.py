@@ -58,7 +58,7 @@ class FunctionPicture(QWidget):
 
     def show_problem(self, problem: FunctionProblem) -> None:
         self.problem, is_front = problem, problem.kind == "front"
-        names = [f"f{i + 1}" for i in range(len(problem.objectives))] if is_front else problem.names
+        names = problem.objective_names if is_front else problem.names
         for index, choice in enumerate(self.choices):
             previous = choice.value()
             choice.set_options(dict(enumerate(names)))
@@ -82,14 +82,15 @@ class FunctionPicture(QWidget):
         if count > 1 and len(set(self._axes)) < 2:
             self.choices[1].set_value((self._axes[0] + 1) % count)
         if problem.kind == "front":
+            names = problem.objective_names
             goals = [
-                f"f{axis + 1} ({'higher' if problem.signs[axis] < 0 else 'lower'} is better)"
+                f"{names[axis]} ({'higher' if problem.signs[axis] < 0 else 'lower'} is better)"
                 for axis in self._axes
             ]
             self.front.name_axes(*goals)
             self.caption.setText(
                 "Click a point to see its variables."
-                + f" Larger dots have a larger f{self._third() + 1}." * (count > 2)
+                + (f" Larger dots have a larger {names[self._third()]}." if count > 2 else "")
             )
         else:
             self.landscape.show_problem(problem, self._axes)

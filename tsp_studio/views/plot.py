@@ -24,6 +24,7 @@ class Plot(pg.PlotWidget):
         super().__init__(viewBox=self.view, enableMenu=False)
         self.setAccessibleName(name)
         self.hideButtons()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.view.disableAutoRange()
         self.setMinimumSize(120, 80)
         self.setAcceptDrops(False)  # the window takes dropped files

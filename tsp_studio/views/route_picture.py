@@ -206,7 +206,11 @@ class RoutePicture(Plot):
             draw_dots(painter, pixels, self.points[[stop]], color, 17)
             draw_dots(painter, pixels, self.points[[stop]], colors.canvas, 6)
         names = self.problem.stops.names
-        labelled = [*ends, *(shown.tolist() if len(shown) <= _MOST_LABELS else [])]
+        labelled = [
+            *self.selection[:3].tolist(),
+            *ends,
+            *(shown.tolist() if len(shown) <= _MOST_LABELS else []),
+        ]
         self._draw_labels(
             painter,
             pixels,

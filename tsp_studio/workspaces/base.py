@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QUndoStack
@@ -52,6 +52,10 @@ class Workspace(QWidget):
         layout = column(self.lesson_banner, splitter, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+
+    @property
+    def panes(self) -> list[Any]:
+        return [self.lesson_banner, *map(self.columns.widget, range(self.columns.count()))]
 
     def fail(self, error: BaseException) -> None:
         self.banner.fail(describe_failure(error))
@@ -108,6 +112,10 @@ class Workspace(QWidget):
 
     def status(self) -> str:
         raise NotImplementedError
+
+    def may_discard(self) -> bool:
+        """Asks about results that no project holds."""
+        return True
 
     def shut_down(self) -> None:
         """End every thread and process."""

@@ -29,6 +29,7 @@ from tsp_studio.workspaces.race import MOST_LANES, Race
 from tsp_studio.workspaces.search import SearchWorkspace
 
 _UPDATE_SECONDS = 0.5
+_WORTH_ASKING_SECONDS = 30
 
 
 class _Lab(QThread):
@@ -62,8 +63,10 @@ class _Lab(QThread):
             3, max(_UPDATE_SECONDS, 10 * (experiment.seconds - began))
         )
         done = len(comparison.runs)
+        is_paused = self.cancelled.is_set() and done < self._plan.size
         phrase = progress_phrase(done, self._plan.size, experiment.seconds_left(done))
-        self.progressed.emit(comparison, " · ".join([phrase, *experiment.notes]))
+        parts = [phrase, f"seeds from {experiment.seed}", *["paused: Run resumes it"] * is_paused]
+        self.progressed.emit(comparison, " · ".join([*parts, *experiment.notes]))
 
 
 class CompareWorkspace(Workspace):
@@ -73,10 +76,10 @@ class CompareWorkspace(Workspace):
         super().__init__(services)
         self._lab: _Lab | None = None
         self._pace, self._progress = math.inf, ""
-        self.contenders, self.terms = (
-            ContendersPanel(),
-            TermsPanel(menu_button("Export", self.export_menu)),
-        )
+        self._problem: Any = None  # the one that the target is meant for
+        self._is_exported = False
+        self._export_button = menu_button("Export", self.export_menu)
+        self.contenders, self.terms = ContendersPanel(), TermsPanel(self._export_button)
         self.contenders.source.chosen.connect(self._use_source)
         self.terms.best_of_ten_requested.connect(self.best_of_ten)
         self.race, self.findings, self._blank = Race(services), FindingsPanel(), Sketch()
@@ -95,7 +98,7 @@ class CompareWorkspace(Workspace):
             self.export_menu.addAction(
                 action(self, f"{text} ({suffix})…", functools.partial(self._export, suffix))
             )
-        self.export_menu.setEnabled(False)
+        self._allow_export(False)
         self.menu_entries["Run"].append(action(self, "Best of &ten runs", self.best_of_ten))
         self.arrange(self.contenders, self._pages, self.terms)
 
@@ -106,13 +109,10 @@ class CompareWorkspace(Workspace):
             for s in spaces
             if isinstance(s, SearchWorkspace) and s.can_run and s.problem.kind != "front"
         ]
-        previous = self.source
         self.contenders.source.set_options(
             {space: f"{space.title}: {space.name}" for space in usable}
         )
-        self.contenders.source.set_value(
-            previous if previous in usable else next(iter(usable[::-1]), None)
-        )
+        self.contenders.source.set_value(usable[-1] if usable else None)  # the one last seen
         QTimer.singleShot(0, self, self.state_changed.emit)
         self._use_source()
 
@@ -122,6 +122,24 @@ class CompareWorkspace(Workspace):
 
     def _use_source(self) -> None:
         self.contenders.show_kind(self.source.problem.kind if self.source else "route")
+        problem, before = self.source and self.source.problem, self._problem
+        if before and problem and not (problem.kind == before.kind and problem.can_adopt(before)):
+            self.terms.edit("target", None)
+        self._problem = problem
+
+    def _allow_export(self, is_allowed: bool) -> None:
+        for part in (self.export_menu, self._export_button):
+            part.setEnabled(is_allowed)
+
+    def may_discard(self) -> bool:
+        """The runs of an unfinished experiment are stored, so only a finished one can be lost."""
+        found = self.findings.comparison
+        if found is None or self._is_exported or len(found.runs) < found.plan.size:
+            return True
+        question = "The results of the last experiment have not been exported."
+        if found.seconds < _WORTH_ASKING_SECONDS or self.services.ask(question, "Discard them"):
+            self._is_exported = True
+        return self._is_exported
 
     @property
     def _is_experimenting(self) -> bool:
@@ -155,10 +173,10 @@ class CompareWorkspace(Workspace):
             raise InputError(
                 f"A race needs 2 to {MOST_LANES} different contenders, not {len(configurations)}."
             )
-        return Plan(problem, configurations, terms.runs, terms.limits)
+        return Plan(problem, configurations, terms.runs, terms.limits, terms.seed)
 
     def play(self, steps_once: bool = False) -> None:
-        if self._is_experimenting or not self.source.may_start():
+        if self._is_experimenting or not self.may_discard() or not self.source.may_start():
             return
         self.banner.hide()
         try:
@@ -171,6 +189,7 @@ class CompareWorkspace(Workspace):
             self.fail(error)
             return
         self._pages.setCurrentWidget(self.race)
+        self._allow_export(False)
         self.choose_pace(self._pace)
         for lane in self.race.lanes:
             if lane.player.has_run:
@@ -188,26 +207,34 @@ class CompareWorkspace(Workspace):
             lane.player.pause()
 
     def reset(self) -> None:
+        if not self.may_discard():
+            return
         self.pause()
         self.race.unload()
+        self.banner.hide()
+        self._allow_export(False)
         self._pages.setCurrentWidget(self._blank)
         self.state_changed.emit()
 
     def best_of_ten(self) -> None:
-        if self.source is not None and not self._is_experimenting and self.source.may_start():
-            recipe = self.source.tuning.recipe
-            self.terms.set_mode("Experiment")
-            self._experiment(
-                Plan(
-                    self.source.problem,
-                    [Configuration(recipe.algorithm, recipe.settings)],
-                    10,
-                    recipe.limits,
-                )
-            )
+        source = self.source
+        if (
+            source is None
+            or self._is_experimenting
+            or not (self.may_discard() and source.may_start())
+        ):
+            return
+        recipe = source.tuning.recipe
+        configurations = [Configuration(recipe.algorithm, recipe.settings)]
+        try:
+            self._experiment(Plan(source.problem, configurations, 10, recipe.limits))
+        except InputError as error:
+            self.fail(error)
+        self.terms.set_mode("Experiment")
 
     def _experiment(self, plan: Plan) -> None:
         self.race.unload()
+        self.findings.title.setText(self.source.name)
         self._lab, self._progress = (
             _Lab(plan, self.terms.scheduler.text().strip(), self),
             "starting",
@@ -222,7 +249,8 @@ class CompareWorkspace(Workspace):
     def _show(self, comparison: Comparison, progress: str) -> None:
         self._progress = progress
         self.findings.show_comparison(comparison)
-        self.export_menu.setEnabled(bool(comparison.runs))
+        self._allow_export(bool(comparison.runs))
+        self._is_exported = False
         best = comparison.best_run
         if (
             best is not None
@@ -248,12 +276,15 @@ class CompareWorkspace(Workspace):
         self.problem_sent.emit(plan.problem, Recipe(trial.algorithm, settings, limits, trial.seed))
 
     def _export(self, suffix: str) -> None:
-        if (comparison := self.findings.comparison) is not None:
-            self.export("comparison", suffix, lambda: REPORTS[suffix](comparison))
+        comparison = self.findings.comparison
+        if comparison and (path := self.services.ask_save_path("Export", "comparison", suffix)):
+            self.write(path, lambda: REPORTS[suffix](comparison))
+            self._is_exported = True
 
     def status(self) -> str:
         if self._pages.currentWidget() is self.race:
-            state = "finished" if self.race.is_over else "racing" if self.is_playing else "paused"
+            state = "racing" if self.is_playing else "paused"
+            state = f"finished: {self.race.outcome}" if self.race.is_over else state
             return f"seed {self.race.seed} · {state}"
         return self._progress if self._pages.currentWidget() is self.findings else ""
 

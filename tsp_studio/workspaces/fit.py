@@ -17,6 +17,7 @@ from tsp_core.formats.table import table_of
 from tsp_core.problems.base import VALUE
 from tsp_core.problems.fit import SIZE, FitProblem, variable_names_for
 from tsp_core.problems.fitted import Formula, formula_of, recommended_row
+from tsp_core.problems.formulas.postfix import names_in
 from tsp_core.problems.function import FunctionProblem, Objective
 from tsp_core.problems.gallery import FIT_EXAMPLES
 from tsp_core.problems.variables import Variable
@@ -44,11 +45,12 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         self._picked_size: float | None = None
         self._wanted: tuple[Array, Array] | None = None  # the tree to show, and its scores
         self._writing: Chore | None = None
-        examples = QMenu("&Examples", self)
+        examples = QMenu("E&xamples", self)
         openers = {name: functools.partial(self.open_example, name) for name in FIT_EXAMPLES}
         examples.addActions([action(self, name, opener) for name, opener in openers.items()])
         self.panel = DataPanel(self.open_requested.emit, examples)
         self.panel.predict.chosen.connect(self._predict_column)
+        self.panel.input_dropped.connect(self._drop_input)
         self.panel.functions_chosen.connect(self._allow)
         self.data, self.tree, self.trade_off = (
             DataPlot(),
@@ -58,7 +60,7 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         self.data.add_requested.connect(self.add_point)
         self.data.remove_requested.connect(self._remove_point)
         self.trade_off.is_joined = True
-        self.trade_off.name_axes("size: click to choose", "error")
+        self.trade_off.name_axes("complexity: click to choose", "error")
         self.trade_off.getAxis("left").logMode = True
         self.trade_off.picked.connect(self._pick)
         self.text = label(role="heading", wrap=True)
@@ -93,7 +95,7 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
                         self.formula.text if self.formula else ""
                     ),
                 ),
-                action(self, "Send to the function workbench", self.send_to_workbench),
+                action(self, "Send to the Function workspace", self.send_to_workbench),
                 action(
                     self, "Picture (.png)…", lambda: self.export_picture(self.name, self.picture)
                 ),
@@ -144,6 +146,12 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
 
     def _allow(self, functions: tuple[str, ...]) -> None:
         self.edit(replace(self.problem, functions=functions), "Change functions")
+
+    def _drop_input(self, index: int) -> None:
+        names = list(self.problem.names)
+        name, inputs = names.pop(index), np.delete(self.problem.inputs, index, axis=1)
+        self.edit(replace(self.problem, inputs=inputs, names=tuple(names)), f"Leave out {name}")
+        self.data.fit()
 
     def _predict_column(self, index: int) -> None:
         problem = self.problem
@@ -220,15 +228,16 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         self.formula = formula
         self.data.show_prediction(prediction)
         self.tree.show_steps(formula.steps if formula else [])
-        self.text.setText(f"{self.problem.target_name} = {formula.text}" if formula else "")
+        text = formula and f"{self.problem.target_name} = {formula.text.replace('**', '^')}"
+        self.text.setText(text or "")
         if formula is None:
             self.result.show_result(_HEADING)
             return
         held_out = formula.held_out_rmse
         details = (
-            "Too few rows to hold some out"
+            "Too few rows to keep some back as a test"
             if held_out is None
-            else f"{amount(held_out, digits=4)} on the held-out rows"
+            else f"{amount(held_out, digits=4)} on the rows kept back as a test"
         )
         self.result.show_result(_HEADING, amount(formula.rmse, digits=4), details)
 
@@ -238,10 +247,9 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
 
     def send_to_workbench(self) -> None:
         if self.formula is not None:
-            inputs = self.problem.inputs
-            variables = tuple(
-                map(Variable, self.problem.names, inputs.min(axis=0), inputs.max(axis=0))
-            )
+            inputs, used = self.problem.inputs, names_in(self.formula.steps) or self.problem.names
+            ranges = map(Variable, self.problem.names, inputs.min(axis=0), inputs.max(axis=0))
+            variables = tuple(each for each in ranges if each.name in used)
             self.problem_sent.emit(
                 FunctionProblem(variables, (Objective(self.formula.text),), title=self.name), None
             )

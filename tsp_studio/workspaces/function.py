@@ -36,7 +36,7 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         super().__init__(services, FunctionProblem())
         self._trusted: set[Script] = set()
         self._picked: np.ndarray | None = None  # the objectives' values at the picked point
-        gallery = QMenu("&Gallery", self)
+        gallery = QMenu("E&xamples", self)
         for index, name in enumerate(GALLERY):
             if index and GALLERY[name].kind != list(GALLERY.values())[index - 1].kind:
                 gallery.addSeparator()
@@ -49,7 +49,7 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         self.invitation = Invitation(
             self.picture.landscape,
             "Type a formula, then press Run",
-            "Its variables appear on the left, with their bounds. Or try one from the gallery:",
+            "Its variables appear on the left, with their bounds. Or try an example:",
             *(
                 button(name, functools.partial(self.open_example, name))
                 for name in ("Rastrigin", "Himmelblau", "Three-bar truss")
@@ -149,9 +149,9 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         (points, scores), row = snapshot.results(), self._picked_row(snapshot) or 0
         pairs = list(zip(self.problem.names, points[row], strict=True))
         if self.problem.kind == "front":
-            pairs[:0] = [
-                (f"f{i}", value) for i, value in enumerate(self.problem.values_in(scores[row]), 1)
-            ]
+            pairs[:0] = zip(
+                self.problem.objective_names, self.problem.values_in(scores[row]), strict=True
+            )
         return [f"{name} = {value + 0.0:.{digits}g}" for name, value in pairs]
 
     def _copy_values(self) -> None:
@@ -192,7 +192,16 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         problem = FunctionProblem(
             variables, (Objective(script),), dimensions=2 if takes_array else None
         )
-        self.replace_problem(replace(problem, title=name), f"Use {path.name}")
+        old = self.problem
+        fits_old = old.names[:1] == ["x1"] if takes_array else set(old.names) == set(problem.names)
+        if (
+            fits_old and old.kind == "function" and old.objectives
+        ):  # keep the bounds and constraints
+            objective = replace(old.objectives[0], source=script)
+            size = len(old.names) if takes_array else None
+            self.edit(replace(old, objectives=(objective,), dimensions=size), f"Use {path.name}")
+        else:
+            self.replace_problem(replace(problem, title=name), f"Use {path.name}")
 
     def may_start(self) -> bool:
         self.panel.finish_typing()

@@ -29,18 +29,30 @@ class Inspector(QObject):
     def _open(self, is_open: bool) -> None:
         space = self._space
         if self.panel is None:
-            self.panel = InsidePanel(self._next_child)
+            self.panel = InsidePanel(self._next_child, self.action.toggle)
             self.panel.currentChanged.connect(self.refresh)
             space.columns.insertWidget(1, self.panel)
+        space.setFocus()  # or it would pass from the hidden panel to a setting
         self.panel.setVisible(is_open)
         space.columns.widget(0).setVisible(not is_open)  # type: ignore[union-attr]
         space.columns.setStretchFactor(1, 0)
         space.columns.setSizes([1, 1, 10_000, 1])
+        if is_open:  # a picture of a population needs as much room as that of its best
+            _, own, centre, right = space.columns.sizes()
+            space.columns.setSizes([0, (own + centre) * 9 // 20, (own + centre) * 11 // 20, right])
         space.player.want_population(is_open or self._always_wants_population)
+        space.rewinder.ask()
         self.refresh()
 
+    def show_population(self, is_shown: bool) -> None:
+        self.action.setChecked(is_shown)
+        if self.panel is not None:
+            self.panel.setCurrentWidget(self.panel.population)
+            self._child = self.panel.birth.index = 0
+
     def _next_child(self) -> None:
-        self._child += 1
+        assert self.panel is not None
+        self._child, self.panel.birth.index = self._child + 1, 0
         self.refresh()
 
     def refresh(self) -> None:

@@ -94,9 +94,25 @@ class Race(QWidget):
             for lane in self.lanes
         )
 
+    @property
+    def outcome(self) -> str:
+        values = {
+            lane.name: float(f"{lane.snapshot.best.value:.9g}")
+            for lane in self.lanes
+            if lane.snapshot and lane.snapshot.best and not lane.snapshot.best.violation
+        }
+        leaders = [name for name, value in values.items() if value == min(values.values())]
+        if not leaders:
+            return "nothing feasible was found"
+        verb = "did best" if len(leaders) == 1 else "tied"
+        return f"{' and '.join(leaders)} {verb} this time; an experiment tells more"
+
     def load(self, plan: Plan) -> None:
         self.unload()
-        self.lanes, self.seed = self._all[: len(plan.configurations)], new_seed()
+        self.lanes, self.seed = (
+            self._all[: len(plan.configurations)],
+            new_seed() if plan.seed is None else plan.seed,
+        )
         self._effort = effort_column(plan.limits)
         for lane in self._all:
             lane.setVisible(lane in self.lanes)

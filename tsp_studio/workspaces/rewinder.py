@@ -47,7 +47,10 @@ class Rewinder(QObject):
 
     def look_at(self, generation: int) -> None:
         space, present = self._space, self.present
-        if present is None or not space.player.has_run:
+        if present is None:
+            return
+        if not space.player.has_run:
+            space.banner.tell("Only the curve of this run was kept. Press Run, and then look back.")
             return
         space.pause()
         if generation >= present.generation:
@@ -55,7 +58,7 @@ class Rewinder(QObject):
             return
         self._present = self._present or (present, space.problem, space.tuning.recipe)
         self.generation = max(generation, 0)
-        self._ask()
+        self.ask()
 
     def note_present(self, snapshot: Snapshot[Any]) -> bool:
         """Take a late snapshot of the present, if the past is on display."""
@@ -63,8 +66,8 @@ class Rewinder(QObject):
             self._present = (snapshot, *self._present[1:])
         return self._present is not None
 
-    def _ask(self) -> None:
-        """One question at a time, so that a drag never queues up."""
+    def ask(self) -> None:
+        """For the generation looked at, if any. One at a time, so that a drag never queues up."""
         generation, player = self.generation, self._space.player
         if self._is_asking or generation is None:
             return
@@ -87,7 +90,7 @@ class Rewinder(QObject):
         )
         self._show(past, problem, replace(recipe, settings=settings.values()))
         if past.generation != self.generation:
-            self._ask()
+            self.ask()
 
     def _show(self, snapshot: Snapshot[Any], problem: Any, recipe: Recipe) -> None:
         space = self._space

@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QMenu
 from tsp_core.algorithms.base import Best
 from tsp_core.compiled import Array
 from tsp_core.formats.exporting import ROUTE_FORMATS
-from tsp_core.formats.map_links import links_text
+from tsp_core.formats.map_links import links_message
 from tsp_core.formats.options import Reading
 from tsp_core.formats.reading import read_problem, read_route
+from tsp_core.history import scaled_rows
 from tsp_core.presets import MOST_CITIES_TO_WATCH
+from tsp_core.problems.base import VALUE, VIOLATION
 from tsp_core.problems.distances import Rule
 from tsp_core.problems.generators import GENERATORS
 from tsp_core.problems.stops import Stops
@@ -53,7 +55,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.invitation = Invitation(
             self.canvas,
             "Click to place cities, then press Run",
-            "You can also drop a spreadsheet of stops here, paste cells, or try a sample:",
+            "You can also drop a spreadsheet of stops here, paste cells, or try an example:",
             *(
                 button(name, functools.partial(self.open_sample, SAMPLES / f"{name}.csv"))
                 for name in ("Sixty villages", "European capitals", "Circuit board")
@@ -65,8 +67,8 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
             )
             for suffix, kind in ROUTE_FORMATS.items()
         }
-        self._copy_links = action(self, "Copy Google Maps links", self.copy_links)
-        self.export_menu.addActions([*self.export_actions.values(), self._copy_links])
+        self._copy_links = action(self, "Copy map links for a phone", self.copy_links)
+        self.export_menu.addActions([self._copy_links, *self.export_actions.values()])
         self.menu_entries["File"] += [
             action(self, "New &map", self.new_map),
             samples,
@@ -93,7 +95,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.build(self.stops, self.canvas)
 
     def _source_menus(self) -> tuple[QMenu, QMenu]:
-        samples, generators = QMenu("&Samples", self), QMenu("Ma&ke cities", self)
+        samples, generators = QMenu("E&xamples", self), QMenu("Ma&ke cities", self)
         for path in sorted(SAMPLES.glob("*.csv")):
             samples.addAction(action(self, path.stem, functools.partial(self.open_sample, path)))
         for name in GENERATORS:
@@ -117,6 +119,23 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         was_large, self._is_large = self._is_large, is_large
         return "Fastest" if is_large else "Watch" if was_large else None
 
+    def carried_over(self) -> Snapshot[TourProblem] | None:
+        old, problem = self.snapshot, self.problem
+        if old is None or self.starts is None:
+            return None
+        scores = problem.score(self.starts)[0]
+        best = Best(self.starts[0], float(scores[VALUE]), float(scores[VIOLATION]), scores)
+        history = scaled_rows(old.history, old.problem.unit_size / problem.unit_size)
+        return replace(
+            old,
+            problem=problem,
+            best=best,
+            history=history,
+            stopped=None,
+            origin=None,
+            population=None,
+        )
+
     def usual_pace(self, preset: str) -> float:
         """Tangles take about as many generations to unwind as they have cities."""
         pace = super().usual_pace(preset)
@@ -131,6 +150,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.progress.show_bound(self.bound.value)
         self.canvas.show_problem(problem, refit=is_new)
         self.stops.show_problem(problem)
+        self.stops.order.show_route(problem, self.canvas.route)
         self.editor.select(self.canvas.selection)
         self.invitation.set_visible(len(problem) == 0 and not problem.on_globe)
         for suffix, entry in self.export_actions.items():
@@ -159,6 +179,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
                 f"This route {fault}." if fault else "",
             )
         self._shown_best = best
+        self.stops.order.show_route(problem, self.canvas.route)
         # A run at full speed has the cores to itself, unless it takes long.
         if (
             snapshot
@@ -255,7 +276,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
 
     def copy_links(self) -> None:
         if self.canvas.route is not None:
-            text = links_text(self.problem, self.canvas.route)
+            text = links_message(self.problem, self.canvas.route)
             QGuiApplication.clipboard().setText(text)
-            links = counted(text.count("\n"), "link")
-            self.banner.tell(f"Copied {links}, of up to 10 stops each. Send them to your phone.")
+            links = counted(text.count("\nhttps://"), "link")
+            self.banner.tell(f"Copied {links}, of up to 10 stops each. Paste them into a message.")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -14,41 +14,31 @@ from tsp_core.formats.project import Project
 from tsp_core.presets import PRESETS, Recipe
 from tsp_core.run import Run, Snapshot
 from tsp_core.timeline import run_from_origin
-from tsp_studio.panels.progress import ProgressPanel
 from tsp_studio.panels.result import ResultPanel
-from tsp_studio.panels.tuning import TuningPanel
-from tsp_studio.player import Player
 from tsp_studio.services import Services
 from tsp_studio.widgets import column, holder
 from tsp_studio.wording import amount
-from tsp_studio.workspaces.base import Workspace
 from tsp_studio.workspaces.edits import Edit
 from tsp_studio.workspaces.inspector import Inspector
 from tsp_studio.workspaces.rewinder import Rewinder
 from tsp_studio.workspaces.sharing import Sharing
+from tsp_studio.workspaces.tuned import TunedWorkspace
 
 
-class SearchWorkspace(Workspace, Generic[P]):
+class SearchWorkspace(TunedWorkspace[P]):
     modified = Signal()
 
     def __init__(self, services: Services, problem: P) -> None:
-        super().__init__(services)
-        self.problem = problem
+        super().__init__(services, problem)
         self.snapshot: Snapshot[P] | None = None  # what is on display
         self.record: Snapshot[P] | None = None  # the best of all runs on this problem
         self.starts: Array | None = None  # for the next run
-        self.preset: str | None = None
         self.path: Path | None = None  # of the project
-        self.is_modified = self._is_pace_chosen = False
+        self.is_modified = False
         self.revision = 0  # counts the changes, to tell whether any came during a save
-        self.player = Player(services.compiler, self)
         self.player.updated.connect(self._receive)
-        self.player.state_changed.connect(self.state_changed)
-        self.player.failed.connect(self.fail)
-        self.tuning = TuningPanel()
         self.tuning.preset_chosen.connect(self.choose_preset)
         self.tuning.recipe_edited.connect(self.edit_recipe)
-        self.progress = ProgressPanel()
         self.rewinder = Rewinder(self)
         self.source: Path | None = None  # a file that gives the problem with no options
         self._saved_run: Snapshot[P] | None = None  # to resume
@@ -89,9 +79,9 @@ class SearchWorkspace(Workspace, Generic[P]):
     def figure(self, best: Best) -> str:
         return amount(self.problem.sign * best.value)
 
-    def preset_for(self, problem: P) -> str | None:
-        """A preset to switch to when this problem is opened."""
-        return None if problem.kind == self.tuning.kind else self.preset or "Watch"
+    def carried_over(self) -> Snapshot[P] | None:
+        """What to show after an edit, if the result on display has no run behind it."""
+        return None
 
     def may_start(self) -> bool:
         return True
@@ -110,8 +100,7 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.undo_stack.clear()
         self.banner.hide()
         self.problem, self.path, self.record, self.starts = problem, None, None, None
-        if preset := self.preset_for(problem):
-            self._use_preset(preset)
+        self._suit_recipe()
         self.snapshot = None
         self.show_problem(is_new=True)
         self.display(None)
@@ -142,8 +131,7 @@ class SearchWorkspace(Workspace, Generic[P]):
             return
         if not is_related:
             self.lesson_banner.hide()
-        if not is_related and (preset := self.preset_for(problem)):
-            self._use_preset(preset)
+            self._suit_recipe()
         self.record, self.starts, self._saved_run = record, None, None
         try:
             problem.check()
@@ -160,10 +148,9 @@ class SearchWorkspace(Workspace, Generic[P]):
         elif self.player.has_run:
             self.player.post(lambda run: run.change_problem(problem, description), urgent=True)
         else:
-            best = self.best
-            if best is not None:
+            if (best := self.best) is not None:
                 self.starts = problem.adopt(best.candidate[None], before)
-            self.display(None)
+            self.display(self.carried_over())
 
     # How to search.
 
@@ -172,17 +159,6 @@ class SearchWorkspace(Workspace, Generic[P]):
         was_playing = self.is_playing
         self._use_preset(name)
         self._restart(was_playing)
-
-    def _use_preset(self, name: str) -> None:
-        preset = PRESETS[self.problem.kind][name]
-        self.use_recipe(replace(preset.recipe, seed=self.tuning.recipe.seed), name)
-        self._is_pace_chosen = False
-        self._suit_pace()
-
-    def use_recipe(self, recipe: Recipe, preset: str | None) -> None:
-        self.preset = preset
-        self.tuning.show_recipe(self.problem.kind, recipe, preset)
-        self.progress.show_key(self.problem.kind)
 
     def edit_recipe(self, recipe: Recipe) -> None:
         self.rewinder.branch()
@@ -225,32 +201,9 @@ class SearchWorkspace(Workspace, Generic[P]):
     def can_reset(self) -> bool:
         return self.player.has_run or self.snapshot is not None
 
-    @property
-    def is_playing(self) -> bool:
-        return self.player.is_playing
-
-    @property
-    def pace(self) -> float:
-        return self.player.pace
-
-    def choose_pace(self, generations_per_second: float) -> None:
-        self._is_pace_chosen = True
-        self.player.set_pace(generations_per_second)
-
-    def usual_pace(self, preset: str) -> float:
-        return PRESETS[self.problem.kind][preset].pace
-
-    def _suit_pace(self) -> None:
-        if self.preset is not None and not self._is_pace_chosen:
-            self.player.set_pace(self.usual_pace(self.preset))
-        self.state_changed.emit()
-
     def play(self) -> None:
         if self._ensure_run():
             self.player.play()
-
-    def pause(self) -> None:
-        self.player.pause()
 
     def step(self) -> None:
         if self._ensure_run():
@@ -341,9 +294,6 @@ class SearchWorkspace(Workspace, Generic[P]):
             f" · {snapshot.seconds:.2f} s · {state}"
         )
 
-    def shut_down(self) -> None:
-        self.player.shut_down()
-
     # Projects.
 
     def note_progress(self) -> None:
@@ -362,11 +312,11 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.state_changed.emit()
 
     def project(self) -> Project:
+        if (present := self.rewinder.project()) is not None:
+            return replace(present, preset=self.preset, record=self.record)
         is_current = self.snapshot is not None and self.snapshot.problem.is_same_task(self.problem)
         recipe = replace(self.tuning.recipe, settings=self.tuning.settings.values())
         last_run = self.snapshot if is_current else None
-        if (present := self.rewinder.project()) is not None:
-            return replace(present, preset=self.preset, record=self.record)
         return Project(self.problem, recipe, self.preset, last_run, self._better_record())
 
     def open_project(self, project: Project, path: Path | None) -> None:
@@ -379,11 +329,8 @@ class SearchWorkspace(Workspace, Generic[P]):
         self.record = project.record or last_run
         if last_run is not None and last_run.best is not None and last_run.stopped is None:
             self.starts = last_run.best.candidate[None]
-            self._saved_run = (
-                last_run
-                if last_run.origin and last_run.algorithm == project.recipe.algorithm
-                else None
-            )
+            if last_run.origin and last_run.algorithm == project.recipe.algorithm:
+                self._saved_run = last_run
         self.display(last_run)
 
 

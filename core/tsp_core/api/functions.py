@@ -208,11 +208,14 @@ def _variable(name: str, bounds: Any) -> Variable:
 
 
 def _with_listed(draft: FunctionProblem, bounds: Sequence[Any] | Array) -> FunctionProblem:
-    """Bounds go to the variables in alphabetical order, x2 before x10."""
+    """Bounds go in the order of a function's arguments; or else alphabetically, x2 before x10."""
     size = len(bounds)
     if size > MAX_VARIABLES:
         raise InputError(f"There are {size:,} variables; the limit is {MAX_VARIABLES:,}.")
     names = variable_names(draft.outputs, size)
+    arguments = getattr(draft.objectives[0].source, "arguments", []) if draft.objectives else []
+    if len(arguments) == size > 1 and set(names) <= set(arguments):
+        names = arguments
     if len(names) != size:
         stem = family_of(names[0]) if names else "x"
         numbered = [f"{stem}{index + (f'{stem}0' not in names)}" for index in range(size)]

@@ -27,7 +27,7 @@ class Comparison:
         groups = statistics.grouped(plan, trials)
         summary = [statistics.summarise(plan, label, own) for label, own in groups.items()]
         order, differences = statistics.differences(plan, groups)
-        verdict = statistics.verdict(order, differences)
+        verdict = statistics.verdict(plan, trials, order, differences)
         return Comparison(
             plan,
             experiment.seed,

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -114,8 +115,9 @@ def run_trial(problem: Problem, configuration: Configuration, limits: Limits, se
     names = configuration.label, configuration.algorithm, seed
     try:
         if problem.kind == "function":  # or a worker's first run would pay for these
-            import cma  # noqa: F401
-            import scipy.optimize  # noqa: F401
+            with warnings.catch_warnings(action="ignore"):  # about plotting
+                import cma  # noqa: F401
+                import scipy.optimize  # noqa: F401
         run = Run(problem, configuration.algorithm, configuration.settings, limits, seed, threads=1)
         result = run.finish()
     except Exception as error:

@@ -1,6 +1,6 @@
 """A comparison as tables, as CSV, and as one HTML file that needs nothing else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError, quoted
 from tsp_core.experiments.comparison import Comparison
-from tsp_core.experiments.statistics import heat_map
+from tsp_core.experiments.statistics import Summary, heat_map
 from tsp_core.formats.files import FilePath
 from tsp_core.formats.spreadsheet import csv_text
 
@@ -39,31 +39,22 @@ def _number(value: float | None, style: str = ",.7g") -> str:
 
 def summary_table(comparison: Comparison) -> list[list[str]]:
     """With a row of headings."""
-    rows = [
-        [
-            "Configuration",
-            "Runs",
-            "Failed",
-            "Best",
-            "Median",
-            "Worst",
-            "Success",
-            "Seconds to target",
-        ]
-    ]
-    for each in comparison.summary:
-        values = map(_number, (each.best, each.median, each.worst))
-        rows.append(
-            [
-                each.label,
-                str(each.runs),
-                str(each.failed),
-                *values,
-                _number(each.success_rate, ".0%"),
-                _number(each.seconds_to_target, ".3g"),
-            ]
+    columns: dict[str, Callable[[Summary], str]] = {
+        "Configuration": lambda each: each.label,
+        "Runs": lambda each: str(each.runs),
+        "Failed": lambda each: str(each.failed),
+        "Best": lambda each: _number(each.best),
+        "Median": lambda each: _number(each.median),
+        "Worst": lambda each: _number(each.worst),
+    }
+    if comparison.plan.limits.target is not None:
+        columns["Success"] = lambda each: _number(each.success_rate, ".0%")
+        columns[f"{comparison.effort.title()} to target"] = lambda each: _number(
+            each.effort_to_target
         )
-    return rows if comparison.plan.limits.target is not None else [row[:-2] for row in rows]
+        columns["Seconds to target"] = lambda each: _number(each.seconds_to_target, ".3g")
+    rows = ([cell(each) for cell in columns.values()] for each in comparison.summary)
+    return [list(columns), *rows]
 
 
 def runs_csv(comparison: Comparison) -> str:

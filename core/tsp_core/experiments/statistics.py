@@ -1,6 +1,7 @@
 """Summaries of the runs, and a verdict in plain words."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,7 @@ class Summary:
     worst: float | None
     success_rate: float | None
     seconds_to_target: float | None  # the median of the runs that got there
+    effort_to_target: float | None  # the same, in the unit of the budget
 
     @property
     def box(self) -> list[float | None]:
@@ -60,6 +62,7 @@ def summarise(plan: Plan, label: str, trials: Sequence[Trial]) -> Summary:
             else [high, first, median, third, low]
         )
     times = [trial.seconds for trial in trials if trial.reached_target]
+    efforts = [_effort(plan, trial) for trial in trials if trial.reached_target]
     rate = len(times) / len(trials) if trials and plan.limits.target is not None else None
     best, lower, median_value, upper, worst = box
     to_target = float(np.median(times)) if times else None
@@ -74,14 +77,19 @@ def summarise(plan: Plan, label: str, trials: Sequence[Trial]) -> Summary:
         worst,
         rate,
         to_target,
+        float(np.median(efforts)) if efforts else None,
     )
+
+
+def _effort(plan: Plan, trial: Trial) -> float:
+    efforts = {SECONDS: trial.seconds, EVALUATIONS: trial.evaluations}
+    return efforts.get(effort_column(plan.limits), trial.generations)
 
 
 def _rank_key(plan: Plan, trial: Trial) -> tuple[int, float]:
     """Runs that reach the target compare by their effort, and the others by their result."""
     if trial.reached_target:
-        efforts = {SECONDS: trial.seconds, EVALUATIONS: trial.evaluations}
-        return 0, efforts.get(effort_column(plan.limits), trial.generations)
+        return 0, _effort(plan, trial)
     if trial.value is None:
         return 2, 0.0
     return 1, plan.problem.sign * float(f"{trial.value:.9g}")  # rounding errors are no difference
@@ -117,20 +125,31 @@ def differences(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[list[str], 
     return order, found
 
 
-def verdict(order: Sequence[str], found: Sequence[Difference]) -> str:
+def verdict(
+    plan: Plan, trials: Sequence[Trial], order: Sequence[str], found: Sequence[Difference]
+) -> str:
+    if trials and all(trial.value is None for trial in trials):
+        cause = next((trial.error for trial in trials if trial.error), None)
+        return f"Every run failed. {cause}" if cause else "No run found a feasible result."
     if not found:
         return "There is only one configuration, so there is nothing to compare." if order else ""
+    if len({_rank_key(plan, trial) for trial in trials}) == 1:
+        return "No clear difference: every run did equally well. A smaller budget may show one."
     beaten = [each for each in found if each.p_value < SIGNIFICANCE]
     if not beaten:
         least = min(each.p_value for each in found)
         return f"No clear difference (lowest p: {least:.2g}). More runs may show one."
     weakest = min(each.superiority for each in beaten)
     size = "large" if weakest >= 0.71 else "medium" if weakest >= 0.64 else "small"
+    share = "at least " * (len(beaten) > 1 and weakest < 1) + f"{weakest:.0%}"
     text = (
         f"{order[0]} is better than {_listed([each.worse for each in beaten])}: its run wins"
-        f" {'at least ' * (len(beaten) > 1)}{weakest:.0%} of the time, a {size} effect"
+        f" {share} of the time, a {size} effect"
         f" (p ≤ {max(each.p_value for each in beaten):.2g})."
     )
+    if any(trial.reached_target for trial in trials):
+        effort = COLUMNS[effort_column(plan.limits)]
+        text += f" A run wins by reaching the target in fewer {effort}."
     level = [each.worse for each in found if each not in beaten]
     return text + (f" No clear difference from {_listed(level)}." if level else "")
 
@@ -165,10 +184,11 @@ def bands(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[str, dict[str, Ar
 def heat_map(
     plan: Plan, summaries: Sequence[Summary]
 ) -> tuple[list[str], list[list[str]], Array] | None:
-    """For a sweep of one algorithm: one or two settings, their values, and the medians."""
-    configurations = plan.configurations
-    if len({(each.algorithm, *each.settings) for each in configurations}) > 1:
-        return None
+    """For the largest sweep: its one or two settings, their values, and the medians."""
+    sweeps = defaultdict(list)
+    for each, summary in zip(plan.configurations, summaries, strict=True):
+        sweeps[each.algorithm, *each.settings].append((each, summary))
+    configurations, summaries = zip(*max(sweeps.values(), key=len), strict=True)
     axes = {
         name: list(dict.fromkeys(str(each.settings[name]) for each in configurations))
         for name in configurations[0].settings

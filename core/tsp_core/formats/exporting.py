@@ -20,13 +20,13 @@ class RouteFormat:
 
 ROUTE_FORMATS = {
     ".csv": RouteFormat("Spreadsheet", spreadsheet.route_csv),
-    ".tour": RouteFormat("TSPLIB tour", tsplib.tour_text),
     ".svg": RouteFormat("Line drawing", drawing.svg_text),
     ".png": RouteFormat("Picture", drawing.png_bytes),
     ".gpx": RouteFormat("GPS route", gpx.gpx_text, needs_globe=True),
     ".kml": RouteFormat("Google Earth", kml.kml_text, needs_globe=True),
     ".geojson": RouteFormat("GeoJSON", geojson.geojson_text, needs_globe=True),
     ".txt": RouteFormat("Google Maps links", map_links.links_text, needs_globe=True),
+    ".tour": RouteFormat("TSPLIB tour", tsplib.tour_text),
 }
 
 

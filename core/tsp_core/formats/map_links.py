@@ -18,3 +18,16 @@ def map_links(problem: TourProblem, route: Array) -> list[str]:
 
 def links_text(problem: TourProblem, route: Array) -> str:
     return "\n".join(map_links(problem, route)) + "\n"
+
+
+def links_message(problem: TourProblem, route: Array) -> str:
+    """The links with a line above each, to paste into a message."""
+    stops, links = problem.itinerary(route).tolist(), map_links(problem, route)
+    ends = [
+        " ".join(problem.stops.label(stop).split())[:60]
+        for stop in [*stops[:: STOPS_PER_LINK - 1], stops[-1]]
+    ]
+    return "\n".join(
+        f"Part {index + 1} of {len(links)}: {ends[index]} → {ends[index + 1]}\n{link}\n"
+        for index, link in enumerate(links)
+    )

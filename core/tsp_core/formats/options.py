@@ -22,6 +22,7 @@ class ReadOptions:
     encoding: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    skip_empty: bool = False  # leave out stops that lack a coordinate
 
     def __post_init__(self) -> None:
         for name, allowed in (("kind", KINDS), ("coordinates", COORDINATES), ("decimal", ".,")):

@@ -17,6 +17,8 @@ from tsp_core.problems.globe import checked_degrees
 from tsp_core.problems.stops import MAX_COORDINATE, Stops
 from tsp_core.problems.tour import TourProblem
 
+SKIPPED = "Left out for lack of coordinates: "
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -30,6 +32,7 @@ def read_stops(table: Table, options: ReadOptions) -> Reading:
     layout = layout_of(table, options)
     if layout.doubt:
         raise AmbiguousError(layout.doubt, "Name the two with --columns FIRST,SECOND.")
+    table = _without_empty_rows(table, layout, options.skip_empty)
     cells = _coordinate_cells(table, layout.columns)
 
     def place(index: int) -> str:
@@ -59,7 +62,43 @@ def read_stops(table: Table, options: ReadOptions) -> Reading:
     stops = Stops.at(points, names, extras)
     flat = layout.coordinates in (None, "xy")
     problem = TourProblem(stops) if flat else TourProblem(stops, Rule.SPHERE, unit="km")
-    return Reading(problem, table.notes)
+    return Reading(problem, table.notes + ([] if flat else _swap_notes(table, points)))
+
+
+def _without_empty_rows(table: Table, layout: Layout, may_skip: bool) -> Table:
+    columns = [table.columns[column] for column in layout.columns]
+    empty = sorted(
+        {row for cells in columns if "" in cells for row, cell in enumerate(cells) if not cell}
+    )
+    if len(empty) in (0, len(table)):
+        return table
+    if not may_skip:
+        column = next(column for column in layout.columns if not table.columns[column][empty[0]])
+        raise AmbiguousError(
+            f"{table.place(empty[0], column)}: the cell is empty.",
+            "Fill it in, or leave out such stops with --skip-empty.",
+        )
+    names = [""] * len(table) if layout.name_column is None else table.columns[layout.name_column]
+    listed = [
+        f"{table.line_word.lower()} {table.lines[row]}"
+        + f" ({quoted(names[row])})" * bool(names[row])
+        for row in empty[:5]
+    ]
+    more = f" and {len(empty) - 5:,} more" * (len(empty) > 5)
+    kept = np.delete(np.arange(len(table)), empty).tolist()
+    return table.only(kept, f"{SKIPPED}{', '.join(listed)}{more}.")
+
+
+def _swap_notes(table: Table, lon_lat: Array) -> list[str]:
+    """For stops that are far from the rest, but would be among them the other way round."""
+    centre = np.median(lon_lat, axis=0)
+    gaps, swapped = (np.abs(each - centre).max(axis=1) for each in (lon_lat, lon_lat[:, ::-1]))
+    reach = np.quantile(gaps, 0.75)
+    return [
+        f"{table.line_word} {table.lines[row]} is far from the other stops. Are its latitude and"
+        " longitude swapped?"
+        for row in np.flatnonzero((gaps > 10 * reach) & (swapped < 3 * reach))[:3]
+    ]
 
 
 def layout_of(table: Table, options: ReadOptions) -> Layout:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from tsp_core.errors import InputError, quoted
@@ -36,6 +36,11 @@ class Table:
             title = heading or f"Column {column + 1}"
             titles[f"{title} ({column + 1})" if title in titles else title] = None
         return list(titles)
+
+    def only(self, rows: Sequence[int], note: str) -> "Table":
+        columns: list[Sequence[str]] = [[cells[row] for row in rows] for cells in self.columns]
+        lines = [self.lines[row] for row in rows]
+        return replace(self, columns=columns, lines=lines, notes=[*self.notes, note])
 
     def place(self, row: int, column: int) -> str:
         name = quoted(self.headings[column]) if self.headings[column] else column + 1

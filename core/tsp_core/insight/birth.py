@@ -49,8 +49,15 @@ def story_of(run: Run[Any], child: int) -> list[Stage]:
         if run.algorithm != "eax" and graph.size != len(witnessed[0].a):
             return []  # of one region only
         return _edge_assembly(graph, witnessed[child % len(witnessed)])
+    litter = witnessed[0]
+    children = np.arange(len(litter.mutated))
+    is_copy = [
+        (litter.crossed[children] == litter.genes[litter.parents[children ^ side]]).all(axis=1)
+        for side in (0, 1)
+    ]
+    order = np.argsort(is_copy[0] | is_copy[1], kind="stable")  # copies have the least to show
     with np.errstate(over="ignore"):  # the random stream wraps around by design
-        return _genetic(run, witnessed[0], child % len(witnessed[0].mutated))
+        return _genetic(run, litter, int(order[child % len(order)]))
 
 
 def _genetic(run: Run[Any], litter: Litter, child: int) -> list[Stage]:
@@ -82,6 +89,8 @@ def _genetic(run: Run[Any], litter: Litter, child: int) -> list[Stage]:
         mask = coding.unpack(litter.genome.cross(probe, litter.settings, stream))[0]
         strips.append(strip("XOR mask", mask, np.where(mask, B, PLAIN)))
         origins, text = np.where(mask, B, A), "The parents exchange their bits where the mask is 1."
+        if len(edges := np.flatnonzero(np.diff(mask)) + 1) <= 2:
+            cuts = tuple(edges)
     elif is_path and litter.settings.crossover != "edge":
         uniform(stream)
         cuts = low, high = two_below(stream, len(a) + 1)

@@ -67,6 +67,11 @@ class Problem(ABC):
     def check(self) -> None:  # noqa: B027
         """Raise InputError if it is plain that this cannot be solved."""
 
+    @property
+    def unit_size(self) -> float:
+        """Values times this are the same whichever unit the user has chosen."""
+        return 1.0
+
     def abort(self, thread: int) -> None:  # noqa: B027
         """From another thread: end a `score` in that one, which may never return."""
 

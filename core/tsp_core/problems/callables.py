@@ -29,13 +29,15 @@ def checked_mode(mode: str) -> str:
     return mode
 
 
-def takes_one_array(function: Callable[..., Any]) -> bool:
-    """Otherwise it takes one argument per variable. Arguments with defaults are not variables."""
+def required_arguments(function: Callable[..., Any]) -> list[str]:
+    """With several, a function takes one for each variable; otherwise it takes an array."""
     try:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
-        return True
-    return sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters) < 2
+        return []
+    return [
+        p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
+    ]
 
 
 def _call_spread(function: Callable[..., Any], point: Array) -> Any:
@@ -61,7 +63,8 @@ class BatchFunction:
         marked = getattr(function, "mode", None)
         self.mode = checked_mode(mode or (marked if marked in RUN_MODES else "common"))
         self.name = getattr(function, "__name__", "function")
-        self._is_spread = not takes_one_array(function)
+        self.arguments = required_arguments(function)
+        self._is_spread = len(self.arguments) > 1
         self._executor = executor
         self._call = functools.partial(_call_spread, function) if self._is_spread else function
         self._cache: dict[bytes, Any] = {}
@@ -76,7 +79,7 @@ class BatchFunction:
         return values[:, 0] if values.shape[1] == 1 else values
 
     def rows(self, points: Array) -> Array:
-        points = np.array(points)  # a copy, since some functions change their argument
+        points = np.array(points, order="C")  # a copy, since some functions change their argument
         if self.mode == "vectorization":
             return self._as_rows(self._call(points.T if self._is_spread else points), len(points))
         results: list[Any] = []

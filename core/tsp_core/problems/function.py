@@ -17,7 +17,12 @@ from tsp_core.problems import script
 from tsp_core.problems.base import VALUE, VIOLATION, Problem
 from tsp_core.problems.callables import BatchFunction
 from tsp_core.problems.formulas import evaluation, postfix
-from tsp_core.problems.formulas.syntax import Node, parse_constraint, parse_expression
+from tsp_core.problems.formulas.syntax import (
+    Node,
+    name_given_to,
+    parse_constraint,
+    parse_expression,
+)
 from tsp_core.problems.variables import (
     HIGH,
     LAST_STEP,
@@ -46,6 +51,11 @@ class Objective:
     def label(self) -> str:
         return self.source if isinstance(self.source, str) else self.source.name
 
+    @property
+    def name(self) -> str:
+        """As in "mass = …", or empty."""
+        return name_given_to(self.source) if isinstance(self.source, str) else ""
+
 
 @dataclass(frozen=True)
 class Constraint:
@@ -57,6 +67,7 @@ class Output(NamedTuple):
     label: str
     source: Node | BatchFunction | script.Script
     is_equality: bool = False
+    name: str = ""  # by which later formulas may use it
 
 
 def outputs_of(objectives: Sequence[Objective], constraints: Sequence[Constraint]) -> list[Output]:
@@ -68,6 +79,7 @@ def outputs_of(objectives: Sequence[Objective], constraints: Sequence[Constraint
         Output(
             each.label,
             parse_expression(each.source) if isinstance(each.source, str) else each.source,
+            name=each.name,
         )
         for each in objectives
     ]
@@ -93,7 +105,9 @@ def expanded(
     """Each output's steps; none for a Python function."""
     expander = postfix.Expander(dimensions if needs_dimensions(outputs) else None, declared)
     return [
-        expander.expand_formula(each.label, each.source) if isinstance(each.source, Node) else []
+        expander.expand_formula(each.label, each.source, each.name)
+        if isinstance(each.source, Node)
+        else []
         for each in outputs
     ]
 
@@ -138,6 +152,13 @@ class FunctionProblem(Problem):
     def names(self) -> list[str]:
         return [variable.name for variable in self.variables]
 
+    @property
+    def objective_names(self) -> list[str]:
+        names = [each.name for each in self.objectives]
+        return [
+            name if name and names.count(name) == 1 else f"f{i}" for i, name in enumerate(names, 1)
+        ]
+
     @cached_property
     def box(self) -> Array:
         return box_of(self.variables)
@@ -173,6 +194,26 @@ class FunctionProblem(Problem):
         return [
             (column, each.source) for column, each in columns if not isinstance(each.source, Node)
         ]
+
+    @cached_property
+    def _inputs(self) -> dict[int, list[int] | slice]:
+        """The variables that each Python function gets: by name if it can be, or else in order."""
+        inputs: dict[int, list[int] | slice] = {}
+        for column, source in self._called:
+            arguments, inputs[column] = source.arguments, slice(None)
+            if len(arguments) < 2:
+                continue
+            if set(arguments) <= set(self.names):
+                inputs[column] = [self.names.index(name) for name in arguments]
+            elif column < OUTPUTS + len(self.objectives) and any(
+                name in self.names and name not in self.names[place : place + 1]
+                for place, name in enumerate(arguments)
+            ):
+                raise InputError(
+                    f"{source.name} takes {', '.join(arguments)}, but the variables are"
+                    f" {', '.join(self.names[:20])}. Give them the same names."
+                )
+        return inputs
 
     @cached_property
     def may_be_slow(self) -> bool:
@@ -215,7 +256,7 @@ class FunctionProblem(Problem):
             evaluation.evaluate(code, depth, candidates, scores, OUTPUTS)
         for column, source in self._called:
             try:
-                rows = source.rows(candidates)
+                rows = source.rows(candidates[:, self._inputs[column]])
             except Exception as error:
                 finished = getattr(error, "finished_rows", None)
                 if finished is not None and len(self._called) == 1:  # or other columns are missing

@@ -2,22 +2,26 @@
 
 import ast
 import contextlib
-import multiprocessing
 import os
+import pickle
+import queue
 import runpy
 import signal
+import subprocess
 import sys
 import threading
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
 from tsp_core.problems.callables import BatchFunction
 
-_children: dict[int, tuple["Script", Any, Any]] = {}  # by thread: the script, process and pipe
+# Not multiprocessing, which cannot start a child from the workers of loky or Dask.
+_SERVER = (sys.executable, "-P", "-c", f"import {__name__} as script; script.serve()")
+_children: dict[int, tuple["Script", Any]] = {}  # by thread: the script and its process
 
 
 class ScriptError(InputError):
@@ -50,12 +54,19 @@ class Script:
     def name(self) -> str:
         return f"{self.path.name}:{self.function}"
 
-    def rows(self, points: Array) -> Array:
-        pipe = self._pipe()
+    @property
+    def arguments(self) -> list[str]:
         try:
-            pipe.send(points)
-            rows, message = pipe.recv()
-        except (EOFError, OSError) as error:
+            return functions_in(self.path).get(self.function, [])
+        except InputError:  # calling it will say why
+            return []
+
+    def rows(self, points: Array) -> Array:
+        process = self._process()
+        try:
+            _send((self, points), process.stdin)
+            rows, message = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
             end_child()
             raise ScriptError(f"The process that ran {self.name} has ended.") from error
         if message is None:
@@ -64,17 +75,18 @@ class Script:
         failure.finished_rows = rows
         raise failure
 
-    def _pipe(self) -> Any:
+    def _process(self) -> Any:
         thread = threading.get_ident()
         if thread not in _children or _children[thread][0] != self:
             end_child()
-            spawning = multiprocessing.get_context("spawn")
-            ours, theirs = spawning.Pipe()
-            process = spawning.Process(target=_serve, args=(self, theirs))
-            process.start()
-            theirs.close()
-            _children[thread] = self, process, ours
-        return _children[thread][2]
+            process = subprocess.Popen(_SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            _children[thread] = self, process
+        return _children[thread][1]
+
+
+def _send(message: Any, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
 
 
 def kill_child(thread: int) -> None:
@@ -85,20 +97,20 @@ def kill_child(thread: int) -> None:
 
 def end_child() -> None:
     if child := _children.pop(threading.get_ident(), None):
-        _, process, pipe = child
-        process.kill()
-        process.join()
-        pipe.close()
+        with contextlib.suppress(OSError), child[1] as process:
+            process.kill()
 
 
-def _serve(script: Script, pipe: Any) -> None:
+def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    with contextlib.suppress(OSError):
-        os.dup2(2, 1)  # what the function prints must not get into JSON output
-    sys.stdout, function = sys.stderr, None
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What the function reads or prints must not get into these pipes, or into JSON output.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2 if sys.stderr else os.open(os.devnull, os.O_WRONLY), 1)
+    sys.stdout, function, inbox = sys.stderr, None, queue.SimpleQueue[Any]()
+    threading.Thread(target=_listen, args=(questions, inbox), daemon=True).start()
     while True:
-        points = pipe.recv()
+        script, points = inbox.get()
         try:
             if function is None:
                 os.chdir(script.path.parent)
@@ -107,14 +119,17 @@ def _serve(script: Script, pipe: Any) -> None:
                 if script.function not in names:
                     raise InputError(f"{script.path.name} has no function {script.function}.")
                 function = BatchFunction(names[script.function])
-            pipe.send((function.rows(points), None))
+            _send((function.rows(points), None), answers)
         except BaseException as error:
-            pipe.send((getattr(error, "finished_rows", None), _describe(error, script)))
+            _send((getattr(error, "finished_rows", None), _describe(error, script)), answers)
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
+def _listen(questions: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
+    """Ends the process when its parent has gone, even if the function hangs."""
+    try:
+        while True:
+            inbox.put(pickle.load(questions))
+    finally:
         os._exit(1)
 
 

@@ -188,6 +188,10 @@ class TourProblem(Problem):
     def can_adopt(self, previous: "TourProblem") -> bool:
         return bool(np.isin(self.stops.identities, previous.stops.identities).any())
 
+    @property
+    def unit_size(self) -> float:
+        return self.km_per_unit
+
     def is_same_task(self, other: "TourProblem") -> bool:
         return (
             self.stops.points is other.stops.points

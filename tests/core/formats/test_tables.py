@@ -198,3 +198,17 @@ def test_files_as_people_saved_them():
         else:
             place = [first[key] for key in (("x", "y") if "x" in first else ("lon", "lat"))]
             assert problem.stops.points[0].tolist() == place
+
+
+def test_stops_without_coordinates_are_left_out_only_on_request(read):
+    table = "name,lat,lon\nA,1,2\nMill,,\nB,3,4"
+    with pytest.raises(InputError, match='Line 3, column "lat".*--skip-empty'):
+        read(table)
+    assert read(table, skip_empty=True).stops.names == ["A", "B"]
+
+
+def test_one_swapped_stop_is_pointed_out(write):
+    rows = [f"51.{n},-1.{n * 7 % 10}" for n in range(9)]
+    assert read_problem(write("\n".join(["lat,lon", *rows]))).notes == []
+    (note,) = read_problem(write("\n".join(["lat,lon", "-1.2,51.7", *rows]))).notes
+    assert note.startswith("Line 2 is far")

@@ -82,10 +82,17 @@ class Expander:
         self._constants = {name: value for name, value in CONSTANTS.items() if name not in declared}
         if dimensions is not None:
             self._constants["n"] = dimensions
+        self._variables = set(declared)
+        self._named: dict[str, Postfix] = {}
 
-    def expand_formula(self, text: str, tree: Node) -> Postfix:
+    def expand_formula(self, text: str, tree: Node, name: str = "") -> Postfix:
+        """In later formulas `name` stands for this one, unless it is a variable already."""
         self._text = text
-        return self._expand(tree, {})
+        steps = self._expand(tree, {})
+        self._variables |= names_in(steps)
+        if name and name not in self._variables and name not in self._constants:
+            self._named.setdefault(name, steps)
+        return steps
 
     def _expand(self, tree: Node, counters: Counters) -> Postfix:
         steps: Postfix = []
@@ -108,6 +115,9 @@ class Expander:
             elif node.kind in OPERATIONS:
                 waiting.append((node.kind, known))
                 waiting += [(child, known) for child in reversed(node.children)]
+            elif node.kind == "name" and node.name in self._named and node.name not in known:
+                self._count(node, len(self._named[node.name]))
+                steps += self._named[node.name]
             else:
                 steps.append(self._leaf(node, known))
         return steps

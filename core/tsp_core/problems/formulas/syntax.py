@@ -23,7 +23,7 @@ _TOKEN = re.compile(
     rf"|(?:(?:np|numpy|math)\.)?(?P<name>π|[^\W\d{_RAISED}][^\W{_RAISED}π]*)"
     r"|(?P<symbol>\*\*|[<>=!]=|=[<>]|\.\.|\S)"
 )
-_HEAD = re.compile(r"\s*\w+\s*(?:\([\w\s,]*\))?\s*=(?!=)")  # as in "f(x, y) ="
+_HEAD = re.compile(r"\s*(\w+)\s*(?:\([\w\s,]*\))?\s*=(?!=)")  # as in "f(x, y) ="
 
 
 class FormulaError(InputError):
@@ -56,6 +56,10 @@ def parse_expression(text: str) -> Node:
     tree = parser.expression()
     parser.finish()
     return tree
+
+
+def name_given_to(text: str) -> str:
+    return head[1] if (head := _HEAD.match(text)) else ""
 
 
 def has_relation(text: str) -> bool:
