@@ -85,7 +85,7 @@ def attempt_reading(data: bytes, options: ReadOptions, grid: Grid | None = None)
             attempt.question += " Are these degrees, or points on a plane? Check the picture."
             attempt.reading = _as_degrees(attempt, content)
         if any(note.startswith(SKIPPED) for note in attempt.reading.notes):
-            attempt.question += " Import the others?"
+            attempt.question += " Import anyway?"
         _ = attempt.reading.problem.positions  # laid out here, away from the window's thread
     except InputError as error:
         attempt.error = getattr(error, "question", str(error))
@@ -151,6 +151,7 @@ class ImportDialog(QDialog):
             "Decimal mark", {None: "Automatic", ".": "Point: 1.5", ",": "Comma: 1,5"}
         )
         self.swap = button("Swap the two", lambda: self._try(swapped(self.attempt.options)))
+        self.swap.setAutoDefault(False)  # Enter imports
         self._first_label, self._second_label = label(), label()
         self._form = form = QFormLayout()
         form.addRow("The table holds", self.kind)

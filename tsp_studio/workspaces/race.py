@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from tsp_core.experiments.plan import Plan, effort_column
-from tsp_core.history import BEST, COLUMNS
+from tsp_core.experiments.plan import EFFORTS, Plan, effort_column
+from tsp_core.history import BEST
 from tsp_core.run import Run, Snapshot, new_seed
 from tsp_studio.player import Player
 from tsp_studio.services import Services
@@ -138,4 +138,4 @@ class Race(QWidget):
         bands = {
             lane.name: thinned(lane.snapshot.history)[:, columns] for lane in shown if lane.snapshot
         }
-        self.plot.show_bands(COLUMNS[self._effort], bands if len(shown) == len(self.lanes) else {})
+        self.plot.show_bands(EFFORTS[self._effort], bands if len(shown) == len(self.lanes) else {})

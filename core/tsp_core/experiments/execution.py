@@ -90,7 +90,8 @@ class Experiment:
                         run_trial, self.plan.problem, configuration, self.plan.limits, seed
                     )
                     running[future] = waiting.popleft()
-                for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
+                done = wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done
+                for future in [each for each in running if each in done]:  # in the plan's order
                     self._store.add(_outcome(future, running[future]))
                     del running[future]
                     solo -= 1

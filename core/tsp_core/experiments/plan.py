@@ -19,6 +19,7 @@ from tsp_core.stopping import Limits, Reason
 
 MAX_RUNS = 100_000
 MAX_CONFIGURATIONS = 200
+EFFORTS = {GENERATION: "generations", SECONDS: "seconds", EVALUATIONS: "evaluations"}
 _CURVE_POINTS = 60
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsp_core.compiled import Array
-from tsp_core.experiments.plan import Plan, Trial, effort_column
-from tsp_core.history import COLUMNS, EVALUATIONS, SECONDS
+from tsp_core.experiments.plan import EFFORTS, Plan, Trial, effort_column
+from tsp_core.history import EVALUATIONS, SECONDS
 
 SIGNIFICANCE = 0.05
 _BAND_POINTS = 120
@@ -148,7 +148,7 @@ def verdict(
         f" (p ≤ {max(each.p_value for each in beaten):.2g})."
     )
     if any(trial.reached_target for trial in trials):
-        effort = COLUMNS[effort_column(plan.limits)]
+        effort = EFFORTS[effort_column(plan.limits)]
         text += f" A run wins by reaching the target in fewer {effort}."
     level = [each.worse for each in found if each not in beaten]
     return text + (f" No clear difference from {_listed(level)}." if level else "")
@@ -178,7 +178,7 @@ def bands(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[str, dict[str, Ar
             found[label] = np.column_stack(
                 [efforts, np.quantile(values, [0.25, 0.5, 0.75], axis=0).T]
             )
-    return COLUMNS[column], found
+    return EFFORTS[column], found
 
 
 def heat_map(
