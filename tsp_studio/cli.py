@@ -1,5 +1,7 @@
 """The `tsp-studio` command."""
 
+import atexit
+import gc
 import io
 import sys
 from pathlib import Path
@@ -42,7 +44,11 @@ for command in COMMANDS.values():
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        atexit.register(gc.freeze)  # exit needs no sweep
+        if arguments[:1] in (["solve"], ["optimize"], ["fit"]):
+            gc.set_threshold(100_000)  # imports and readers make many objects, but little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names in any script, in any locale
     if arguments == ["--version"]:

@@ -101,6 +101,7 @@ class Worker(QThread):
         finally:
             self._thread = 0
             self._run.close()
+            self._run.on_poll = self.timeline.on_poll = None  # no cycle keeps the checkpoints
 
     def _wait_for_work(self) -> bool:
         with self._wake:

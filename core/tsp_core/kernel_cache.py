@@ -62,7 +62,8 @@ class KernelCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with contextlib.suppress(Exception):  # unpickling damaged bytes can raise anything
-            loaded = super().load_overload(sig, target_context)
+            # The public method would first import the whole compiler, a third of our start-up.
+            loaded = self._load_overload(sig, target_context)
             # Two processes that compile at once may give one file name to different signatures.
             if loaded is None or loaded.signature.args == tuple(sig):
                 return loaded

@@ -2,9 +2,11 @@
 
 import contextlib
 import copy
+import functools
 import math
 import secrets
 import time
+import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -102,7 +104,7 @@ class Run(Generic[P]):
         threads = _whole(
             "threads", available_cores() if threads is None else threads, 1, MAX_THREADS
         )
-        self.context = Context(problem, limits or Limits(), self.seed, threads, self._poll)
+        self.context = Context(problem, limits or Limits(), self.seed, threads, self._weak_poll())
         self.generation = -1
         self.stopped: Reason | None = None
         self.history = History()
@@ -229,7 +231,10 @@ class Run(Generic[P]):
         """Another run, in an earlier `state` of this one, after so many of its changes."""
         twin, context = copy.copy(self), copy.copy(self.context)
         vars(context).update(
-            state.pop("context"), poll=twin._poll, team=Team(context.team.size), witnessed=None
+            state.pop("context"),
+            poll=twin._weak_poll(),
+            team=Team(context.team.size),
+            witnessed=None,
         )
         vars(twin).update(
             state, context=context, changes=self.changes[:changes], history=History(), on_poll=None
@@ -257,6 +262,10 @@ class Run(Generic[P]):
     def _has_converged(self, after_generation: int) -> bool:
         stagnation = after_generation - self._last_fresh
         return self._search is not None and self._search.has_converged(stagnation)
+
+    def _weak_poll(self) -> Callable[[], None]:
+        """With no cycle of references, a run's arrays are freed as soon as it is dropped."""
+        return functools.partial(Run._poll, weakref.proxy(self))
 
     def _poll(self) -> None:
         if self.on_poll is not None:

@@ -160,6 +160,7 @@ def main(*parts):
     app, window = new_application(), MainWindow()
     window.services.compiler.is_ready = lambda job: True
     window.services.compiler.shut_down()
+    window.services.ask = lambda question, *answers: answers[-1]
     window.show()
     gc.freeze()
     try:

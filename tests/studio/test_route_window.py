@@ -1,4 +1,5 @@
 import math
+import weakref
 
 import numpy as np
 import pytest
@@ -233,3 +234,13 @@ def test_tab_goes_down_a_panel_and_space_presses_the_focused_button(window, vill
     villages.canvas.setFocus()
     qtbot.keyClick(window.windowHandle(), Qt.Key.Key_Space)
     assert villages.is_playing
+
+
+def test_a_dropped_run_is_freed_without_the_collector(window, villages, settle):
+    run_to_end(window, settle)
+    timeline = weakref.ref(villages.player._worker.timeline)
+    run = weakref.ref(timeline().run)
+    window._collector.timer.stop()
+    villages.player.shut_down()
+    run_to_end(window, settle)
+    assert timeline() is None and run() is None

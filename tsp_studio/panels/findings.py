@@ -65,6 +65,7 @@ class FindingsPanel(QWidget):
             table.horizontalHeader().setDefaultSectionSize(
                 self.fontMetrics().horizontalAdvance("8,888,888 ")
             )
+        self.summary.horizontalHeader().setMinimumSectionSize(self.fontMetrics().height() * 9 // 2)
         self.summary.activated.connect(self._choose_median)
         self.runs.activated.connect(self._choose_run)
         self.tabs = QTabWidget(documentMode=True)

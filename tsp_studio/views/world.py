@@ -100,5 +100,7 @@ class WorldMap(QObject):
             painter.setPen(pen(colors.coast))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index in np.flatnonzero(shown):
-                painter.drawPolygon(polygon(pixels.of(self._rings[index])))
+                ring = self._rings[index]  # of which about one point for each pixel is enough
+                stride = 1 + int(len(ring) / (2 * (high[index] - low[index]).sum() + 8))
+                painter.drawPolygon(polygon(pixels.of(ring[::stride])))
         return image

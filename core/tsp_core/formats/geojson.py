@@ -75,7 +75,9 @@ def geojson_text(problem: TourProblem, route: Array) -> str:
     for order, (name, lon, lat) in enumerate(visits(problem, route)):
         own = {title: cells[route[order]] for title, cells in problem.stops.columns.items()}
         features.append(_feature("Point", [lon, lat], own | {"name": name, "visit": order + 1}))
-    return json.dumps({"type": "FeatureCollection", "features": features}, ensure_ascii=False)
+    # One by one: a single call would hold the GIL, and so stall the window.
+    lines = ",\n".join(map(json.JSONEncoder(ensure_ascii=False).encode, features))
+    return f'{{"type": "FeatureCollection", "features": [\n{lines}\n]}}\n'
 
 
 def _feature(kind: str, coordinates: Any, properties: dict[str, Any]) -> dict[str, Any]:

@@ -45,7 +45,8 @@ def test_regions_improve_a_long_tour_and_keep_its_demands(monkeypatch, demands):
 def test_combined_children_are_tours_of_the_length_that_is_claimed(one_way):
     rng = np.random.default_rng(0)
     source = rng.integers(1, 1000, (300, 300)) if one_way else support.random_points(3000)
-    context = Run(load_route(source, start=0, end=1, locked=[(5, 200)]).problem, seed=1).context
+    run = Run(load_route(source, start=0, end=1, locked=[(5, 200)]).problem, seed=1)
+    context = run.context
     graph = Graph(context.problem)
     smith = rounds.new_smith(graph, context.team)
     herd = Herd(graph.costs, smith.near, smith.first_tours(context, 12))
