@@ -133,8 +133,11 @@ class Theme(QObject):
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.choice = choice
         self.colors = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
+        if app.styleSheet() == (style := _STYLE.format(**asdict(self.colors))):
+            return
+        app.setStyleSheet("")  # Qt replaces one sheet by another far more slowly
         app.setPalette(_palette(self.colors))
-        app.setStyleSheet(_STYLE.format(**asdict(self.colors)))
+        app.setStyleSheet(style)
         for window in app.topLevelWidgets():
             owners: list[QAction | QAbstractButton] = [*window.findChildren(QAction)]
             for owner in owners + window.findChildren(QAbstractButton):

@@ -13,9 +13,10 @@ import tsp_core
 from tests.benchmarks import peers
 from tests.benchmarks.common import SCRATCH, header, row, shuffled_file, timed, tsplib_problem
 from tests.support import SAMPLES, optima
-from tsp_core.algorithms.bound.ascent import lower_bounds
+from tsp_core.algorithms.bound.ascent import Ascent, lower_bounds
 from tsp_core.formats.reading import read_problem
 from tsp_core.problems.generators import clustered_cities
+from tsp_core.problems.graph import Graph
 
 
 def above(length, reference):
@@ -45,9 +46,11 @@ def huge():
     rng = np.random.default_rng(0)
     tour = tsp_core.solve(rng.random((100_000, 2)), seed=0, time=30)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    bound = max(lower_bounds(tour.problem))
+    ascent = Ascent(Graph(tour.problem).costs, lambda: None)  # longer than `lower_bounds` waits
+    ascent.climb(2000, 0.1, 0.0002)
+    bound = ascent.proven() / tour.problem.costs.scale
     header(
-        "100,000 uniform, above our bound",
+        "100,000 uniform, above the bound",
         "First tour (s)",
         "3 s",
         "15 s",
@@ -78,18 +81,22 @@ def shapes():
             {"coordinates": "latlon", "start": 0, "end": 1},
         ),
         "pla85900": (tsplib_problem("pla85900"), {}),
-        "1,000,000 uniform": (rng.random((1_000_000, 2)), {}),
     }
-    header(
-        "Until Lin-Kernighan has been everywhere",
-        "Seconds",
-        "Shorter than the first tour",
-        "Peak MB",
-    )
+    header("30 generations", "Seconds", "Shorter than the first tour")
     for name, (source, options) in inputs.items():
-        seconds, tour = timed(tsp_core.solve, source, seed=0, generations=2, **options)
-        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-        row(name, seconds, f"{1 - tour.length / tour.history[0, 3]:.0%}", megabytes)
+        seconds, tour = timed(tsp_core.solve, source, seed=0, generations=30, **options)
+        row(name, seconds, f"{1 - tour.length / tour.history[0, 3]:.0%}")
+
+
+def million():
+    """The peak is that of the whole process, so run this part alone."""
+    header("Until Lin-Kernighan has been everywhere", "Seconds", "Peak MB")
+    for count in (250_000, 500_000, 1_000_000):
+        points = np.random.default_rng(0).random((count, 2))
+        seconds = timed(tsp_core.solve, points, seed=0, generations=2)[0]
+        row(
+            f"{count:,} uniform", seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+        )
 
 
 def unaided():
@@ -165,6 +172,6 @@ def startup():
 
 def main(*parts):
     tsp_core.solve(np.random.default_rng(0).random((300, 2)), bound=True)  # loads the kernels
-    for part in (huge, shapes, long, unaided, bounds, startup, plot):
+    for part in (huge, shapes, million, long, unaided, bounds, startup, plot):
         if not parts or part.__name__ in parts:
             part()

@@ -72,16 +72,12 @@ class Race(QWidget):
 
     def __init__(self, services: Services) -> None:
         super().__init__()
-        self._all = [Lane(services, index) for index in range(MOST_LANES)]
+        self._services = services
+        self._all: list[Lane] = []
         self.lanes: list[Lane] = []
         self.plot, self._effort, self.seed = BandsPlot(), 0, 0
-        grid = QGridLayout()
+        self._grid = grid = QGridLayout()
         grid.setSpacing(1)
-        for lane in self._all:
-            grid.addWidget(lane, *divmod(lane.index, 2))
-            lane.player.updated.connect(self._draw)
-            lane.player.state_changed.connect(self.state_changed)
-            lane.player.failed.connect(self.failed)
         layout = column(grid, self.plot, spacing=1)
         layout.setStretch(0, 2)
         layout.setStretch(1, 1)
@@ -109,6 +105,12 @@ class Race(QWidget):
 
     def load(self, plan: Plan) -> None:
         self.unload()
+        for index in range(len(self._all), len(plan.configurations)):
+            self._all.append(lane := Lane(self._services, index))
+            self._grid.addWidget(lane, *divmod(index, 2))
+            lane.player.updated.connect(self._draw)
+            lane.player.state_changed.connect(self.state_changed)
+            lane.player.failed.connect(self.failed)
         self.lanes, self.seed = (
             self._all[: len(plan.configurations)],
             new_seed() if plan.seed is None else plan.seed,

@@ -39,7 +39,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('A scheduler needs Dask: install "tsp-studio[cluster]".') from error
+        raise InputError("A scheduler needs Dask: pip install distributed") from error
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -91,7 +91,9 @@ class FunctionAuto(Algorithm[FunctionProblem, Settings]):
             search.start(context, settings, None)
             self._searches[member] = search, settings
         search, settings = self._searches[member]
-        if search.has_converged(0):
+        if search.has_converged(0) or (
+            member == "de" and self._is_in_a_spent_basin(context, search)
+        ):
             search.renew(context, settings)
         search.step(context, settings)
         self._points, self.scores = search.population(), search.scores
@@ -102,6 +104,12 @@ class FunctionAuto(Algorithm[FunctionProblem, Settings]):
                 context, self._points[row], self.scores[row], 40 + 4 * self._size, precision=1e-10
             )
             self._next_polish = context.evaluations + max(5 * (context.evaluations - before), 300)
+
+    def _is_in_a_spent_basin(self, context: FunctionContext, search: FunctionSearch[Any]) -> bool:
+        """Descents have been to its bottom, so a fresh start is worth more than closing in."""
+        points = search.population()
+        is_narrow = (np.ptp(points, axis=0) <= 0.01 * context.problem.spans).all()
+        return bool(is_narrow) and self._idle > 50 * len(points)
 
     def population(self) -> Array:
         return self._points
