@@ -121,8 +121,11 @@ def bounds():
         row(name, seconds, f"{bound / optima()[name]:.2%}")
 
 
-def plot(path="docs/time-against-quality.png", budgets=(0.25, 0.5, 1, 2, 4)):
-    """One seed of pcb3038. Each peer gets a separate run for each budget."""
+def plot(path="docs/time-against-quality.png", budgets=(1, 2, 4, 8)):
+    """One seed of pcb3038. Each peer gets a separate run for each budget.
+
+    With too little time, LKH returns no tour of this problem.
+    """
     from tsp_studio.launch import new_application
     from tsp_studio.views.comparison import BandsPlot
     from tsp_studio.views.plot import picture_of
@@ -135,7 +138,8 @@ def plot(path="docs/time-against-quality.png", budgets=(0.25, 0.5, 1, 2, 4)):
         ("fast-tsp", lambda s: peers.fast(matrix, s)),
     ):
         runs = (timed(solve, budget) for budget in budgets)
-        curves[name] = np.array([(seconds, tour.problem.length(route)) for seconds, route in runs])
+        whole = ((seconds, route) for seconds, route in runs if len(route) == len(tour.order))
+        curves[name] = np.array([(seconds, tour.problem.length(route)) for seconds, route in whole])
     app, chart = new_application(), BandsPlot()
     percents = {name: (rows - [0, optimum]) * [1, 100 / optimum] for name, rows in curves.items()}
     chart.show_bands("seconds", {name: rows[:, [0, 1, 1, 1]] for name, rows in percents.items()})

@@ -141,4 +141,4 @@ def main(part=""):
     wait_until(lambda: space.can_run)
     space.play()
     row("2,000-run experiment: longest stall (ms)", 1000 * wait_until(lambda: not space.is_playing))
-    window.close()
+    window.shut_down()

@@ -244,3 +244,10 @@ def test_a_dropped_run_is_freed_without_the_collector(window, villages, settle):
     villages.player.shut_down()
     run_to_end(window, settle)
     assert timeline() is None and run() is None
+
+
+def test_a_preset_chosen_right_after_an_edit_shows_no_stale_length(window, villages, settle):
+    run_to_end(window, settle)
+    villages.editor.add(np.array([[5000.0, 5000.0]]))
+    villages.choose_preset("Fastest")
+    assert villages.result.figure.text() == "–" and not villages.export_menu.isEnabled()

@@ -37,6 +37,7 @@ class SearchWorkspace(TunedWorkspace[P]):
         self.is_modified = False
         self.revision = 0  # counts the changes, to tell whether any came during a save
         self.player.updated.connect(self._receive)
+        self.player.state_changed.connect(self._drop_stale_result)
         self.tuning.preset_chosen.connect(self.choose_preset)
         self.tuning.recipe_edited.connect(self.edit_recipe)
         self.rewinder = Rewinder(self)
@@ -253,6 +254,12 @@ class SearchWorkspace(TunedWorkspace[P]):
             self.record = snapshot
         self.display(snapshot)
         self.note_progress()
+
+    def _drop_stale_result(self) -> None:
+        """A run may be let go before it has caught up with an edit."""
+        shown = self.snapshot
+        if shown and not self.player.has_run and not shown.problem.is_same_task(self.problem):
+            self.display(None)
 
     def display(self, snapshot: Snapshot[P] | None) -> None:
         self.snapshot = snapshot
