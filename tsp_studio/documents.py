@@ -173,7 +173,9 @@ class Documents(QObject):
         )
         return not wait or chore.future.exception() is None
 
-    def may_discard(self, space: Space) -> bool:
+    def may_discard(self, space: Workspace) -> bool:
+        if not isinstance(space, SearchWorkspace):
+            return space.may_discard()
         if not space.is_modified:
             return True
         self._window.switch_to(space.title)

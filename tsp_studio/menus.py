@@ -4,7 +4,7 @@ import functools
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QActionGroup, QKeySequence, QUndoGroup
+from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
 from tsp_studio.dialogs.help import show_about, show_guide
@@ -34,10 +34,8 @@ class Menus(QObject):
         self.switcher.chosen.connect(window.switch_to)
         self.speed = SpeedControl()
         self.speed.pace_chosen.connect(lambda pace: window.space.choose_pace(pace))
-        self._undo_group = QUndoGroup(self)
-        self.undo = self._undo_group.createUndoAction(self, "&Undo")
-        self.redo = self._undo_group.createRedoAction(self, "&Redo")
-        self.undo.setShortcuts(Key.Undo)
+        self.undo = action(self, "&Undo", lambda: window.space.undo_or_redo(True), Key.Undo)
+        self.redo = action(self, "&Redo", lambda: window.space.undo_or_redo(False))
         self.redo.setShortcuts(
             [*dict.fromkeys([*QKeySequence.keyBindings(Key.Redo), QKeySequence("Ctrl+Y")])]
         )
@@ -141,7 +139,6 @@ class Menus(QObject):
                     menu.addSeparator()
                 else:
                     menu.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
-        self._undo_group.setActiveStack(space.undo_stack)
         self.switcher.select(space.title)
         for entry in (self.new, self.save, self.save_as):
             entry.setEnabled(isinstance(space, SearchWorkspace))
@@ -152,6 +149,13 @@ class Menus(QObject):
         self.step.setEnabled(space.can_run)
         self.reset.setEnabled(space.can_reset)
         self.speed.show_pace(space.pace)
+        edits = space.edits
+        for entry, verb, own in (
+            (self.undo, "&Undo", edits.done),
+            (self.redo, "&Redo", edits.undone),
+        ):
+            entry.setEnabled(bool(own))
+            entry.setText(f"{verb} {menu_text(own[-1].description)}" if own else verb)
 
     def _toggle(self) -> None:
         (self.pause if self._window.space.is_playing else self.run).trigger()

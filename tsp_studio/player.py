@@ -43,8 +43,6 @@ class Player(QObject):
     def load(self, run: Run[Any]) -> None:
         self.unload()
         self._worker = Worker(run, self)
-        self._worker.failed.connect(self._fail)
-        self._worker.answered.connect(self._tell)
         self._worker.wants_population = self.wants_population
         self._worker.set_pace(self.pace)
         self._job, self.is_waiting = (run.context.problem.kind, run.algorithm), True
@@ -89,16 +87,12 @@ class Player(QObject):
 
     def ask(self, question: Callable[[Timeline], Any], tell: Callable[[Any], object]) -> None:
         """Have the worker look something up between generations."""
-        if (worker := self._worker) is not None:
-            self.post(lambda _: worker.answered.emit(tell, question(worker.timeline)), urgent=True)
+        if self._worker is not None:
+            self._wake().ask(question, tell)
 
     def rewind(self, generation: int) -> None:
         if (worker := self._worker) is not None:
             self.post(lambda _: worker.rewind(generation), urgent=True)
-
-    def _tell(self, tell: Callable[[Any], object], answer: Any) -> None:
-        if self.sender() is self._worker:
-            tell(answer)
 
     def set_pace(self, generations_per_second: float) -> None:
         self.pace = generations_per_second
@@ -128,8 +122,9 @@ class Player(QObject):
             self.state_changed.emit()
 
     def _fetch(self) -> None:
-        assert self._worker is not None
-        snapshot, has_more = self._worker.take()
+        worker = self._worker
+        assert worker is not None
+        snapshot, answers, error, has_more = worker.take()
         if not has_more:
             self._timer.stop()
             self.is_playing = False
@@ -140,11 +135,11 @@ class Player(QObject):
             )
         if snapshot is not None:
             self.updated.emit(snapshot)
-        if not has_more:
-            self.state_changed.emit()
-
-    def _fail(self, error: Exception) -> None:
-        if self.sender() is self._worker:
-            self._fetch()
+        for tell in answers:
+            if self._worker is worker:
+                tell()
+        if error is not None:
             self.unload()
             self.failed.emit(error)
+        elif not has_more:
+            self.state_changed.emit()

@@ -218,14 +218,7 @@ class MainWindow(QMainWindow):
             self.documents.paste(event.mimeData().text())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(
-            all(
-                self.documents.may_discard(space)
-                if isinstance(space, SearchWorkspace)
-                else space.may_discard()
-                for space in list(self.spaces.values())
-            )
-        )
+        event.setAccepted(all(map(self.documents.may_discard, list(self.spaces.values()))))
         if event.isAccepted():
             self.shut_down()
 

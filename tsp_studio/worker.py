@@ -1,17 +1,18 @@
 """The thread that drives a run.
 
 The window never touches the run. It posts commands, which are carried out between generations,
-and takes the latest snapshot from a slot that the thread overwrites.
+and takes the latest snapshot from a slot that the thread overwrites. Answers and a failure come
+the same way, so that a thread with no more to do has nothing on its way either.
 """
 
+import functools
 import math
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, QThread
 
 from tsp_core.run import Run, Snapshot
 from tsp_core.stopping import Reason, Stop
@@ -24,22 +25,31 @@ _PAUSE_GRACE = 0.05  # a generation that ends this soon is finished before pausi
 _EDIT_GRACE = 0.3  # a longer one is cut short for an edit of the problem
 
 
-class Worker(QThread):
-    failed = Signal(object)
-    answered = Signal(object, object)  # whom to tell, and what
+class News(NamedTuple):
+    """What the window has not seen yet."""
 
+    snapshot: Snapshot[Any] | None
+    answers: list[Callable[[], object]]  # to be called on the window's thread
+    error: Exception | None
+    has_more: bool
+
+
+class Worker(QThread):
     def __init__(self, run: Run[Any], parent: QObject) -> None:
         super().__init__(parent)
         self.timeline = Timeline(run)
         self._wake = threading.Condition()
-        self._commands: deque[Command] = deque()
+        self._commands: list[Command] = []
         self._latest: Snapshot[Any] | None = None
+        self._answers: list[Callable[[], object]] = []
+        self._error: Exception | None = None
         self._playing = self._closing = False
         self._steps = self._thread = 0
         self._pace = math.inf
         self._paused_at = self._last_began = -math.inf
         self._urgent_since = math.inf
         self._busy = False
+        self._is_held = False  # paused inside a generation, where only urgent commands end the wait
         self._is_ahead = False  # of the last snapshot
         self.wants_population = False
 
@@ -79,12 +89,21 @@ class Worker(QThread):
         self._set(_closing=True)
         self._run.context.problem.abort(self._thread)
 
-    def take(self) -> tuple[Snapshot[Any] | None, bool]:
-        """The snapshot that has not been seen yet, and whether the thread has more to do."""
+    def ask(self, question: Callable[[Timeline], Any], tell: Callable[[Any], object]) -> None:
+        def answer(_: Run[Any]) -> None:
+            told = functools.partial(tell, question(self.timeline))
+            with self._wake:
+                self._answers.append(told)
+
+        self.post(answer, urgent=True)
+
+    def take(self) -> News:
         with self._wake:
-            latest = self._latest
-            self._set(_latest=None)
-            return latest, self._playing or self._busy or self._steps > 0 or bool(self._commands)
+            has_work = self._is_wanted() if self._is_held else self._busy or bool(self._commands)
+            has_more = has_work or self._playing or self._steps > 0
+            news = News(self._latest, self._answers, self._error, has_more and not self._error)
+            self._set(_latest=None, _answers=[])
+            return news
 
     # What follows runs on the worker's thread.
 
@@ -96,8 +115,7 @@ class Worker(QThread):
                 self._work()
         except Exception as error:
             if not self._closing:
-                self._set(_latest=self._run.snapshot(), _playing=False, _steps=0, _busy=False)
-                self.failed.emit(error)
+                self._set(_latest=self._run.snapshot(), _error=error)
         finally:
             self._thread = 0
             self._run.close()
@@ -127,9 +145,10 @@ class Worker(QThread):
     def _work(self) -> None:
         run = self._run
         if self._commands:
-            self._urgent_since = math.inf
-            while self._commands:
-                self._commands.popleft()(self._run)
+            with self._wake:  # what is posted from now on keeps its urgency, for the next turn
+                commands, self._commands, self._urgent_since = self._commands, [], math.inf
+            for command in commands:
+                command(self._run)
             run = self._run
         elif run.stopped is None:
             self._last_began = time.monotonic()
@@ -161,6 +180,9 @@ class Worker(QThread):
         self._is_ahead = False
         self._set(_latest=self._run.snapshot(self.wants_population))
 
+    def _is_wanted(self) -> bool:
+        return self._playing or self._steps > 0 or self._closing or self._urgent_since < math.inf
+
     def _poll(self) -> None:
         """Called from inside a generation."""
         now = time.monotonic()
@@ -168,16 +190,9 @@ class Worker(QThread):
             self._set(_latest=self._run.snapshot())
         if not (self._playing or self._steps) and now - self._paused_at > _PAUSE_GRACE:
             with self._wake:
-                self._latest, self._busy = self._run.snapshot(), False
-                self._wake.wait_for(
-                    lambda: (
-                        self._playing
-                        or self._steps
-                        or self._closing
-                        or self._urgent_since < math.inf
-                    )
-                )
-                self._busy = True
+                self._latest, self._is_held = self._run.snapshot(), True
+                self._wake.wait_for(self._is_wanted)
+                self._is_held = False
             self._run.discount(time.monotonic() - now)
         if self._closing or time.monotonic() - self._urgent_since > _EDIT_GRACE:
             raise Stop(Reason.INTERRUPTED)

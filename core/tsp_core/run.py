@@ -77,8 +77,9 @@ class Snapshot(Generic[P]):
         return self.best.candidate[np.newaxis], self.best.scores[np.newaxis]
 
 
-def new_seed() -> int:
-    return secrets.randbelow(1_000_000)  # short enough to read off the screen and type again
+def seed_or_new(seed: int | None) -> int:
+    """A new one is short enough to read off the screen and type again."""
+    return secrets.randbelow(1_000_000) if seed is None else checked_seed(seed)
 
 
 class Run(Generic[P]):
@@ -100,7 +101,7 @@ class Run(Generic[P]):
         self.algorithm = algorithm
         self._algorithm_type = find_algorithm(problem.kind, algorithm)
         self.settings: Settings = self._algorithm_type.settings_type().changed(settings or {})
-        self.seed = new_seed() if seed is None else checked_seed(seed)
+        self.seed = seed_or_new(seed)
         threads = _whole(
             "threads", available_cores() if threads is None else threads, 1, MAX_THREADS
         )

@@ -5,6 +5,7 @@ import pytest
 from tests.support import SAMPLES
 from tsp_core.presets import Recipe
 from tsp_core.stopping import Limits
+from tsp_studio.workspaces import compare
 
 VILLAGES = SAMPLES / "Sixty villages.csv"
 
@@ -68,3 +69,22 @@ def test_a_replay_leaves_no_target_or_seed_for_the_next_problem(window, settle):
     settle(window)
     space.open_sample(SAMPLES / "Eight cities.csv")
     assert (space.tuning.recipe.limits, space.tuning.recipe.seed) == (Limits(), None)
+
+
+def test_results_count_as_kept_only_once_they_are_written(
+    window, space, qtbot, settle, monkeypatch, tmp_path
+):
+    questions = []
+    monkeypatch.setattr(compare, "_WORTH_ASKING_SECONDS", 0)
+    monkeypatch.setattr(window.services, "ask", lambda question, *_: questions.append(question))
+    space.terms.set_mode("Experiment")
+    space.terms.edit("runs", 2)
+    space.play()
+    qtbot.waitUntil(lambda: "Replay it" in space.banner.offers, timeout=170_000)
+    qtbot.waitUntil(lambda: not space.is_playing)
+    for folder, is_kept in ((tmp_path / "missing", False), (tmp_path, True)):
+        monkeypatch.setattr(window.services, "ask_save_path", lambda *_, to=folder: to / "out.html")
+        space.export_menu.actions()[0].trigger()
+        settle(window)
+        assert space.may_discard() == is_kept
+    assert len(questions) == 1

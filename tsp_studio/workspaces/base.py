@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QUndoStack
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from tsp_core.formats.files import write_whole
@@ -13,6 +13,7 @@ from tsp_studio.chores import describe_failure
 from tsp_studio.services import Services
 from tsp_studio.views.plot import picture_of, png_of
 from tsp_studio.widgets import Banner, column, holder
+from tsp_studio.workspaces.edits import Edits
 
 MenuEntry = QAction | QMenu | None  # None is a separator
 
@@ -26,8 +27,7 @@ class Workspace(QWidget):
 
     def __init__(self, services: Services) -> None:
         super().__init__()
-        self.services = services
-        self.undo_stack = QUndoStack(self, undoLimit=200)
+        self.services, self.edits = services, Edits()
         self.banner, self.lesson_banner = Banner(), Banner(is_lasting=True)
         self.export_menu = QMenu("&Export", self)
         self.menu_entries: dict[str, list[MenuEntry]] = {
@@ -65,12 +65,16 @@ class Workspace(QWidget):
         if path := self.services.ask_save_path("Export", stem, suffix):
             self.write(path, content)
 
-    def write(self, path: Path, content: Callable[[], str | bytes]) -> None:
+    def write(
+        self, path: Path, content: Callable[[], str | bytes], then: Callable[[], None] | None = None
+    ) -> None:
+        def written(_: None) -> None:
+            self.banner.tell(f"Exported to {path}")
+            if then is not None:
+                then()
+
         self.services.chores.start(
-            f"Writing {path.name}",
-            lambda: write_whole(path, content()),
-            lambda _: self.banner.tell(f"Exported to {path}"),
-            self.fail,
+            f"Writing {path.name}", lambda: write_whole(path, content()), written, self.fail
         )
 
     def export_picture(self, stem: str, widget: QWidget) -> None:
@@ -111,6 +115,10 @@ class Workspace(QWidget):
         raise NotImplementedError
 
     def status(self) -> str:
+        raise NotImplementedError
+
+    def undo_or_redo(self, is_undo: bool) -> None:
+        """Only for a workspace that notes its edits."""
         raise NotImplementedError
 
     def may_discard(self) -> bool:

@@ -77,7 +77,7 @@ class CompareWorkspace(Workspace):
         self._lab: _Lab | None = None
         self._pace, self._progress = math.inf, ""
         self._problem: Any = None  # the one that the target is meant for
-        self._is_exported = False
+        self._expendable: Comparison | None = None  # exported, or given up by the user
         self._export_button = menu_button("Export", self.export_menu)
         self.contenders, self.terms = ContendersPanel(), TermsPanel(self._export_button)
         self.contenders.source.chosen.connect(self._use_source)
@@ -134,12 +134,12 @@ class CompareWorkspace(Workspace):
     def may_discard(self) -> bool:
         """The runs of an unfinished experiment are stored, so only a finished one can be lost."""
         found = self.findings.comparison
-        if found is None or self._is_exported or len(found.runs) < found.plan.size:
+        if found is None or found is self._expendable or len(found.runs) < found.plan.size:
             return True
         question = "The results of the last experiment have not been exported."
         if found.seconds < _WORTH_ASKING_SECONDS or self.services.ask(question, "Discard them"):
-            self._is_exported = True
-        return self._is_exported
+            self._expendable = found
+        return found is self._expendable
 
     @property
     def _is_experimenting(self) -> bool:
@@ -250,7 +250,6 @@ class CompareWorkspace(Workspace):
         self._progress = progress
         self.findings.show_comparison(comparison)
         self._allow_export(bool(comparison.runs))
-        self._is_exported = False
         best = comparison.best_run
         if (
             best is not None
@@ -278,8 +277,11 @@ class CompareWorkspace(Workspace):
     def _export(self, suffix: str) -> None:
         comparison = self.findings.comparison
         if comparison and (path := self.services.ask_save_path("Export", "comparison", suffix)):
-            self.write(path, lambda: REPORTS[suffix](comparison))
-            self._is_exported = True
+
+            def written() -> None:
+                self._expendable = comparison
+
+            self.write(path, lambda: REPORTS[suffix](comparison), written)
 
     def status(self) -> str:
         if self._pages.currentWidget() is self.race:

@@ -1,31 +1,41 @@
-"""An undoable change of a workspace's problem."""
+"""Undo and Redo for a workspace's problem.
 
-from typing import TYPE_CHECKING, Any
+Problems never change, so an edit is undone by going back to the one before. QUndoStack is no help
+here: undoing can itself cause an edit, and it does not allow for that.
+"""
 
-from PySide6.QtGui import QUndoCommand
+from collections import deque
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from tsp_studio.workspaces.search import SearchWorkspace
+from tsp_core.run import Snapshot
+
+_MOST_EDITS = 200
 
 
-class Edit(QUndoCommand):
-    def __init__(
-        self, space: "SearchWorkspace[Any]", problem: Any, description: str, is_done: bool = False
-    ) -> None:
-        self._is_done = is_done
-        super().__init__(description)
-        self._space, self._other, self._record = space, problem, None
+class Edit(NamedTuple):
+    """With the problem on its other side, and the best that was found for that."""
 
-    def redo(self) -> None:
-        if not self._is_done:
-            self._exchange(self.text())
-        self._is_done = False
+    description: str
+    problem: Any
+    record: Snapshot[Any] | None
 
-    def undo(self) -> None:
-        self._exchange(f"Undo {self.text().lower()}")
 
-    def _exchange(self, description: str) -> None:
-        self._space.rewinder.branch(may_push=False)
-        space, problem, record = self._space, self._other, self._record
-        self._other, self._record = space.problem, space.record  # type: ignore[assignment]
-        space.apply_edit(problem, description, record)
+class Edits:
+    def __init__(self) -> None:
+        self.done: deque[Edit] = deque(maxlen=_MOST_EDITS)
+        self.undone: deque[Edit] = deque()
+
+    def clear(self) -> None:
+        self.done.clear()
+        self.undone.clear()
+
+    def note(self, edit: Edit) -> None:
+        self.done.append(edit)
+        self.undone.clear()
+
+    def cross(self, is_undo: bool, problem: Any, record: Snapshot[Any] | None) -> Edit:
+        """Take the next edit to undo or redo, and keep the present for the way back."""
+        source, target = (self.done, self.undone) if is_undo else (self.undone, self.done)
+        edit = source.pop()
+        target.append(Edit(edit.description, problem, record))
+        return edit

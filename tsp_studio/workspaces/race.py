@@ -6,8 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from tsp_core.experiments.plan import EFFORTS, Plan, effort_column
+from tsp_core.experiments.statistics import comparable
 from tsp_core.history import BEST
-from tsp_core.run import Run, Snapshot, new_seed
+from tsp_core.run import Run, Snapshot, seed_or_new
 from tsp_studio.player import Player
 from tsp_studio.services import Services
 from tsp_studio.views.comparison import BandsPlot, series_color
@@ -93,7 +94,7 @@ class Race(QWidget):
     @property
     def outcome(self) -> str:
         values = {
-            lane.name: float(f"{lane.snapshot.best.value:.9g}")
+            lane.name: comparable(lane.snapshot.best.value)
             for lane in self.lanes
             if lane.snapshot and lane.snapshot.best and not lane.snapshot.best.violation
         }
@@ -111,10 +112,7 @@ class Race(QWidget):
             lane.player.updated.connect(self._draw)
             lane.player.state_changed.connect(self.state_changed)
             lane.player.failed.connect(self.failed)
-        self.lanes, self.seed = (
-            self._all[: len(plan.configurations)],
-            new_seed() if plan.seed is None else plan.seed,
-        )
+        self.lanes, self.seed = self._all[: len(plan.configurations)], seed_or_new(plan.seed)
         self._effort = effort_column(plan.limits)
         for lane in self._all:
             lane.setVisible(lane in self.lanes)

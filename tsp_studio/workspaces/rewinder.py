@@ -107,7 +107,7 @@ class Rewinder(QObject):
         if present is not None:
             self._show(*present)
 
-    def branch(self, may_push: bool = True) -> None:
+    def branch(self, is_an_edit: bool = True) -> None:
         """Make the generation on display the present. The old future stays as a faint curve."""
         space, shown = self._space, self._space.snapshot
         if self._present is None or shown is None:
@@ -115,7 +115,7 @@ class Rewinder(QObject):
         (present, problem, _), self._present, self.generation = self._present, None, None
         curve = space.progress.curve
         curve.cursor_at, curve.old_futures = None, [*curve.old_futures[-4:], present.history]
-        if may_push and problem is not space.problem:  # so that Undo brings the later edits back
-            space.undo_stack.push(Edit(space, problem, "Rewind", is_done=True))
+        if is_an_edit and problem is not space.problem:  # so that Undo brings the later edits back
+            space.edits.note(Edit("Rewind", problem, None))
         if shown.generation < present.generation:
             space.player.rewind(shown.generation)

@@ -98,7 +98,7 @@ class SearchWorkspace(TunedWorkspace[P]):
         self.reset()
         self.source = None
         self.lesson_banner.hide()
-        self.undo_stack.clear()
+        self.edits.clear()
         self.banner.hide()
         self.problem, self.path, self.record, self.starts = problem, None, None, None
         self._suit_recipe()
@@ -110,7 +110,13 @@ class SearchWorkspace(TunedWorkspace[P]):
     def edit(self, problem: P, description: str) -> None:
         """Change the problem in a way that can be undone. A run carries on."""
         self.rewinder.branch()
-        self.undo_stack.push(Edit(self, problem, description))
+        self.edits.note(Edit(description, self.problem, self.record))
+        self.apply_edit(problem, description, None)
+
+    def undo_or_redo(self, is_undo: bool) -> None:
+        self.rewinder.branch(is_an_edit=False)
+        description, problem, record = self.edits.cross(is_undo, self.problem, self.record)
+        self.apply_edit(problem, f"Undo {description.lower()}" if is_undo else description, record)
 
     def replace_problem(self, problem: P, description: str) -> None:
         """Put another problem in the place of this one. Undo brings back whatever is worth it."""

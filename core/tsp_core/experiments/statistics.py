@@ -86,13 +86,18 @@ def _effort(plan: Plan, trial: Trial) -> float:
     return efforts.get(effort_column(plan.limits), trial.generations)
 
 
+def comparable(value: float) -> float:
+    """Rounding errors are no difference between results."""
+    return float(f"{value:.9g}")
+
+
 def _rank_key(plan: Plan, trial: Trial) -> tuple[int, float]:
     """Runs that reach the target compare by their effort, and the others by their result."""
     if trial.reached_target:
         return 0, _effort(plan, trial)
     if trial.value is None:
         return 2, 0.0
-    return 1, plan.problem.sign * float(f"{trial.value:.9g}")  # rounding errors are no difference
+    return 1, plan.problem.sign * comparable(trial.value)
 
 
 def differences(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[list[str], list[Difference]]:

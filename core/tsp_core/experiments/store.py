@@ -12,7 +12,7 @@ from tsp_core.formats.files import read_bytes
 from tsp_core.formats.problem_json import CODECS
 from tsp_core.kernel_cache import CACHE_FOLDER
 from tsp_core.problems.script import Script
-from tsp_core.run import checked_seed, new_seed
+from tsp_core.run import checked_seed, seed_or_new
 
 _FORMAT = "tsp-studio-runs-1"
 
@@ -38,7 +38,7 @@ def usual_path(plan: Plan) -> Path:
 class Store:
     def __init__(self, plan: Plan, path: Path | None) -> None:
         self._path = path
-        self.seed = new_seed() if plan.seed is None else checked_seed(plan.seed)
+        self.seed = seed_or_new(plan.seed)
         self.trials: dict[tuple[str, int], Trial] = {}
         if path is None:
             return
