@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from tests.studio.test_route_window import LEFT, run_to_end
 from tsp_core.formats.project import parse_project
+from tsp_studio.views.plot import Layer
 
 
 @pytest.fixture
@@ -169,3 +170,26 @@ def test_a_time_limit_ends_a_call_that_hangs(command, write, tmp_path):
     result = json.loads(command("optimize", f"{write(text, 'model.py')}:f", *flags).out)
     assert (result["stopped"], result["value"], result["x"]["E"]) == ("time", 7, 210)
     assert (tmp_path / "best.csv").exists()
+
+
+def test_a_picked_point_does_not_outlast_its_front(window, space, settle):
+    space.open_example("Three objectives (DTLZ2)")
+    space.step()
+    settle(window)
+    space.picture.picked.emit(1)
+    assert space.picture.chosen == 1
+    space.open_example("ZDT1")
+    space.set_modified(True)
+    space.step()
+    settle(window)
+    space.picture.picked.emit(1)
+    space.open_example("Three objectives (DTLZ2)")
+    assert space.picture.chosen is None
+
+
+def test_a_fault_in_a_picture_is_reported_and_the_window_lives(window, space, qtbot):
+    Layer(space.picture.landscape.view, lambda *_: np.empty(0)[[1]])
+    with qtbot.captureExceptions() as faults:
+        window.grab()
+    assert {kind for kind, *_ in faults} == {IndexError}
+    window.hide()

@@ -1,6 +1,7 @@
 """RANDOM_ACTIONS and RANDOM_SEED make a longer or another walk. `pytest -s` prints each action."""
 
 import os
+import sys
 import time
 from types import SimpleNamespace
 
@@ -36,6 +37,7 @@ def test_no_order_of_actions_breaks_the_window(open_window, settle, qtbot, monke
     user, faults = RandomUser(SEED, tmp_path), []
     rng = user.rng
     monkeypatch.setattr(chores, "traceback", SimpleNamespace(print_exception=faults.append))
+    monkeypatch.setattr(sys, "excepthook", lambda _, error, __: faults.append(error))
     monkeypatch.setattr(Services, "ask", lambda _, question, *answers: rng.choice([*answers, None]))
     monkeypatch.setattr(Services, "ask_open_path", lambda *_: user.some_file())
     monkeypatch.setattr(Services, "ask_save_path", lambda *words: tmp_path / f"out{words[-1]}")

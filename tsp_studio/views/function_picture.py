@@ -70,7 +70,7 @@ class FunctionPicture(QWidget):
         self.front.setVisible(is_front)
         self.parallel.setVisible(len(problem.variables) > 2)
         self.parallel.show_problem(problem)
-        self.snapshot = None
+        self.snapshot = self.chosen = None
         self._use_axes()
 
     @property

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from tsp_core.compiled import Array
 from tsp_core.insight.birth import BOTH, NEW, PLAIN, A, B, Strip
 from tsp_studio.theme import faded, theme
-from tsp_studio.views.plot import Layer, Pixels, draw_segments, pen
+from tsp_studio.views.plot import Layer, Pixels, draw_segments, pen, reporting_faults
 from tsp_studio.views.route_picture import RoutePicture
 
 EdgeLayer = tuple[Array, QColor, float]
@@ -63,7 +63,7 @@ class Sketch(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with QPainter(self) as painter, reporting_faults():
             painter.fillRect(self.rect(), QColor(theme.colors.canvas))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.draw is not None:

@@ -1,8 +1,10 @@
 """What all pictures share."""
 
+import contextlib
 import html
 import math
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,15 @@ from PySide6.QtWidgets import QWidget
 from tsp_core.compiled import Array
 from tsp_studio.theme import theme
 from tsp_studio.widgets import icon_button
+
+
+@contextlib.contextmanager
+def reporting_faults() -> Iterator[None]:
+    """A fault in a picture must not cost the work: PySide can crash on one that leaves a paint."""
+    try:
+        yield
+    except Exception:
+        sys.excepthook(*sys.exc_info())
 
 
 class Plot(pg.PlotWidget):
@@ -130,7 +141,8 @@ class Layer(pg.GraphicsObject):
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw(painter, Pixels(self._view))
+        with reporting_faults():
+            self._draw(painter, Pixels(self._view))
 
 
 class Pixels:
