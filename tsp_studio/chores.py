@@ -38,6 +38,7 @@ class Chores(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, "tsp-chores")
         self.pending: list[Chore] = []
+        self._is_closed = False
         self._ended.connect(self.report, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -48,6 +49,8 @@ class Chores(QObject):
         on_error: Callable[[BaseException], object],
     ) -> Chore:
         """A chore with a label shows in the status bar."""
+        if self._is_closed:  # a timer may still fire after the window has closed
+            return Chore(label, on_done, on_error, Future())
         chore = Chore(label, on_done, on_error, self._thread.submit(job))
         self.pending.append(chore)
         chore.future.add_done_callback(lambda _: self._ended.emit(chore))
@@ -63,6 +66,7 @@ class Chores(QObject):
 
     def shut_down(self) -> None:
         """Wait for what is being written."""
+        self._is_closed = True
         self.pending.clear()
         self._thread.shutdown()
 

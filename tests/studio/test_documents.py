@@ -108,3 +108,11 @@ def test_work_is_recovered_after_a_kill(window, open_window, drawn, settle):
     settle(other)
     assert other.routes.problem.stops.points.tolist() == [list(city) for city in EIGHT_CITIES]
     assert other.isWindowModified() and other.autosave.orphans() == []
+
+
+def test_nothing_is_written_after_the_window_has_closed(window, tmp_path):
+    assert window.close()
+    window.routes.generate("Random", 5)
+    window.routes.set_modified(True)
+    window.autosave.flush()
+    assert not list(tmp_path.rglob("*.tspstudio"))

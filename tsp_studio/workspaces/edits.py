@@ -1,8 +1,4 @@
-"""Undo and Redo for a workspace's problem.
-
-Problems never change, so an edit is undone by going back to the one before. QUndoStack is no help
-here: undoing can itself cause an edit, and it does not allow for that.
-"""
+"""Undo and Redo. Problems never change, so an edit is undone by going back to the one before."""
 
 from collections import deque
 from typing import Any, NamedTuple
