@@ -5,6 +5,7 @@ Compiling holds the GIL for seconds at a time, so the window has a child process
 
 import contextlib
 import hashlib
+import itertools
 import os
 import sys
 from collections.abc import Iterator
@@ -47,6 +48,7 @@ def _small_problems(kind: str) -> Iterator[Any]:
     stops = Stops.at(np.random.default_rng(0).random((40, 2)))
     yield TourProblem(stops)
     yield TourProblem(stops, demands=Demands(closed=False, start=0, forbidden=((1, 2),)))
+    yield TourProblem.from_matrix(np.random.default_rng(0).random((40, 40)))
 
 
 def _every_option(kind: str, algorithm: str) -> Iterator[dict[str, Any]]:
@@ -59,14 +61,14 @@ def _every_option(kind: str, algorithm: str) -> Iterator[dict[str, Any]]:
 def warm_up(kind: str, algorithm: str) -> None:
     for problem in _small_problems(kind):
         if algorithm == "bound":
-            next(lower_bounds(problem))
+            list(itertools.islice(lower_bounds(problem), 2))
             continue
         for settings in _every_option(kind, algorithm):
             run = Run(problem, algorithm, settings, Limits(generations=3), seed=0, threads=1)
             run.finish()
             run.snapshot(with_population=True)
         story_of(run, 0)
-        if isinstance(problem, TourProblem):
+        if isinstance(problem, TourProblem) and problem.matrix is None:
             run.change_problem(problem.with_stops(problem.stops.plus(Stops.at([(0, 0)]))), "")
             run.advance()
         if isinstance(problem, FitProblem):

@@ -8,7 +8,7 @@ Hilbert curve, so that neighbours in space are neighbours in memory.
 import numpy as np
 
 from tsp_core.compiled import Array, kernel
-from tsp_core.problems.costs import NOBODY, scores_of, tabulated, tour_costs
+from tsp_core.problems.costs import NOBODY, Costs, scores_of, tabulated, tour_costs
 from tsp_core.problems.distances import Rule
 from tsp_core.problems.tour import TourProblem
 
@@ -17,8 +17,11 @@ _HILBERT_BITS = 31
 
 
 class Graph:
-    def __init__(self, problem: TourProblem, merges_twins: bool = True) -> None:
-        costs, self._km_per_unit = problem.costs, problem.km_per_unit
+    def __init__(
+        self, problem: TourProblem, merges_twins: bool = True, costs: Costs | None = None
+    ) -> None:
+        """`costs` stand in for the problem's own, and must give each tour the same length."""
+        costs, self._km_per_unit = costs or problem.costs, problem.km_per_unit
         self.stops = np.empty(0, int)  # behind each node, where there are coordinates
         # `_node_of` maps each node of the problem's tours to a node of the graph.
         self._node_of = np.arange(costs.size)

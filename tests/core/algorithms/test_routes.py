@@ -1,15 +1,20 @@
 """Tour algorithms against brute force and published optima."""
 
+import itertools
 import math
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 import tsp_core
 from tests import support
 from tests.support import EIGHT_CITIES, brute_force, distance_table, held_karp, random_points
+from tsp_core.algorithms.bound.ascent import lower_bounds
+from tsp_core.algorithms.bound.assignment import relax
 from tsp_core.algorithms.registry import ALGORITHMS
 from tsp_core.presets import PRESETS
+from tsp_core.problems.graph import Graph
 
 EVERY = list(ALGORITHMS["route"])
 
@@ -158,3 +163,45 @@ def test_published_optima_are_reached(algorithm, name):
 @support.needs_data
 def test_a_fixed_edge_of_a_file_is_kept():
     assert tsp_core.solve(support.tsplib_file("linhp318"), target=45214, seed=1).length == 45214
+
+
+def one_way_case(seed):
+    """Costs with ties, gaps or fractions, and demands that one known route meets."""
+    rng = np.random.default_rng(seed)
+    size = int(rng.integers(30, 60))
+    table = rng.integers(-2, [4, 1000, 10**9][seed % 3], (size, size)) / [1, 7][seed % 2]
+    route = rng.permutation(size).tolist()
+    legs = support.legs_of(route, closed=True)
+    banned = rng.random((size, size)) < [0, 0.6][seed % 5 == 0]
+    banned[tuple(np.transpose(legs))] = False
+    table[banned] = np.inf
+    ends = [{}, {"closed": False}, {"start": route[0], "end": route[-1]}, {}][seed % 4]
+    locked = legs[3 : 3 + seed % 4]
+    return table, {"locked": locked, "forbidden": [(route[1], route[0])]} | ends
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_tolls_keep_every_length_and_the_floor_is_the_cheapest_assignment(seed):
+    table, demands = one_way_case(seed)
+    tour = tsp_core.solve(table, seed=seed, **demands)
+    problem, costs = tour.problem, tour.problem.costs
+    relaxed, nodes = relax(costs, lambda: None), range(costs.size)
+    assert sorted(relaxed.tour) == list(nodes)
+    plain, lightened = Graph(problem), Graph(problem, costs=relaxed.costs)
+    best = plain.from_problem(problem.tour_of(np.array(tour.order)))[np.newaxis]
+    assert relaxed.floor <= lightened.lengths(best)[0] == plain.lengths(best)[0]
+    assert max(itertools.islice(lower_bounds(problem), 2)) <= tour.length + 1e-6
+    if seed % 4 == 0 and seed % 5:  # no gaps, locks or ends
+        np.fill_diagonal(table, np.inf)
+        table[demands["forbidden"][0]] = np.inf
+        cheapest = table[linear_sum_assignment(table)].sum()
+        assert relaxed.floor / costs.scale == pytest.approx(cheapest)
+    other = tsp_core.solve(table, algorithm="eax", seed=seed, **demands)
+    assert tour.length <= other.length + 1e-6
+
+
+@support.needs_data
+@pytest.mark.parametrize("name", ["rbg323", "rbg358", "rbg403", "rbg443"])
+def test_a_tour_as_cheap_as_the_best_assignment_ends_the_run(name):
+    tour = tsp_core.solve(support.tsplib_file(name), seed=1)
+    assert (tour.length, tour.stopped) == (support.optima()[name], "optimal")

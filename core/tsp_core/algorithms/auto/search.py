@@ -5,12 +5,15 @@ import numpy as np
 from tsp_core.algorithms.auto.regions import LongTour, divide
 from tsp_core.algorithms.auto.rounds import SMALLEST_BATCH, Round, good_tours, new_smith
 from tsp_core.algorithms.base import Algorithm, Context
+from tsp_core.algorithms.bound.assignment import relax
 from tsp_core.algorithms.lk.smith import Smith
 from tsp_core.algorithms.tour_starts import first_in_sight, offer_best
 from tsp_core.compiled import Array
+from tsp_core.operators.construction import keep_locks
 from tsp_core.problems.graph import Graph
 from tsp_core.problems.tour import TourProblem
 from tsp_core.settings import Settings
+from tsp_core.stopping import Reason, Stop
 
 RouteContext = Context[TourProblem]
 
@@ -29,7 +32,9 @@ class TourAuto(Algorithm[TourProblem, Settings]):
     settings_type = Settings
 
     def start(self, context: RouteContext, settings: Settings, starts: Array | None) -> None:
-        self._graph = graph = Graph(context.problem)
+        relaxed = relax(context.problem.costs, context.poll)
+        self._graph = graph = Graph(context.problem, costs=relaxed.costs if relaxed else None)
+        self._floor = relaxed.floor if relaxed else -np.inf
         self._smith: Smith | None = None
         self._round: Round | None = None
         self._rounds = self._passes = self._vain = 0
@@ -45,8 +50,23 @@ class TourAuto(Algorithm[TourProblem, Settings]):
             self._long = LongTour(context.problem, graph, first[0])
         self.scores = graph.scores(graph.lengths(first))
         offer_best(context, graph, first)
+        if relaxed is not None:
+            self._invite(context, graph.from_problem(relaxed.tour)[np.newaxis])
         if graph.size < _LONG_FROM and self._long is None:  # a long wait needs a first tour
             self._recruit(context)
+
+    def _invite(self, context: RouteContext, tours: Array) -> None:
+        """Polish a tour, and keep it as a guest for the herds."""
+        self._smith = new_smith(self._graph, context.team)
+        keep_locks(self._graph.costs, tours)
+        self._smith.improve(context, tours)
+        offer_best(context, self._graph, tours)
+        self._guests = np.vstack([tours, self._guests])
+        self._stop_if_proven(self._graph.lengths(tours))
+
+    def _stop_if_proven(self, lengths: Array) -> None:
+        if int(lengths.min()) <= self._floor:
+            raise Stop(Reason.OPTIMAL)
 
     def step(self, context: RouteContext, settings: Settings) -> None:
         if self._long is not None:
@@ -93,6 +113,7 @@ class TourAuto(Algorithm[TourProblem, Settings]):
             self._guests = np.vstack([herd.best_tour(), self._guests])[:_MOST_GUESTS]
             self._rounds += 1
             self._note_attempt(herd.lengths.min(), len(herd) >= min(_HERDS[2], self._largest_herd))
+        self._stop_if_proven(herd.lengths)
 
     def _note_attempt(self, length: int, is_serious: bool) -> None:
         is_gain = length < self._record - (

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tsp_core.algorithms.bound import trees
+from tsp_core.algorithms.bound.assignment import relax
 from tsp_core.compiled import Array
 from tsp_core.operators.construction import nearest_neighbour_tours
 from tsp_core.problems.costs import Costs, tour_costs
@@ -99,16 +100,26 @@ def lower_bounds(problem: TourProblem, poll: Callable[[], None] = lambda: None) 
     if len(problem) > MAX_BOUND_STOPS:
         return
     is_rounded = problem.rule not in (Rule.PLANE, Rule.SPHERE, Rule.MATRIX)
-    costs = Graph(problem, merges_twins=not is_rounded and problem.costs.plain).costs
     is_whole = is_rounded or (
         problem.matrix is not None and bool((problem.matrix == problem.matrix.round()).all())
     )
-    ascent, best = Ascent(costs, poll), -math.inf
-    most = min(max(_NODE_STEPS // costs.size, 300), 12_000)
-    plan = [(most // 20, 0.1), (most // 5, 0.5), (most // 2, 0.3), (most // 4, 0.03)]
-    for iterations, first_step in plan if costs.size < 30_000 else [(most, 0.1)]:
-        ascent.climb(iterations, first_step, 0.1 / iterations)
-        bound = ascent.proven() / (costs.scale * problem.km_per_unit)
+    best = -math.inf
+    for scaled in _scaled_bounds(problem, not is_rounded and problem.costs.plain, poll):
+        bound = scaled / (problem.costs.scale * problem.km_per_unit)
         if bound > best:
             best = bound
             yield float(math.ceil(bound)) if is_whole else bound
+
+
+def _scaled_bounds(
+    problem: TourProblem, merges_twins: bool, poll: Callable[[], None]
+) -> Iterator[float]:
+    if (relaxed := relax(problem.costs, poll)) is not None:
+        yield relaxed.floor
+    del relaxed  # it holds a whole matrix
+    costs = Graph(problem, merges_twins).costs
+    ascent, most = Ascent(costs, poll), min(max(_NODE_STEPS // costs.size, 300), 12_000)
+    plan = [(most // 20, 0.1), (most // 5, 0.5), (most // 2, 0.3), (most // 4, 0.03)]
+    for iterations, first_step in plan if costs.size < 30_000 else [(most, 0.1)]:
+        ascent.climb(iterations, first_step, 0.1 / iterations)
+        yield ascent.proven()
