@@ -1,5 +1,6 @@
 """Reading and writing files away from the window's thread."""
 
+import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -26,6 +27,7 @@ class Chore:
     on_done: Callable[[Any], object]
     on_error: Callable[[BaseException], object]
     future: Future[Any]
+    cancelled: threading.Event | None = None  # only if the user may cancel it
 
 
 class Chores(QObject):
@@ -47,11 +49,12 @@ class Chores(QObject):
         job: Callable[[], Any],
         on_done: Callable[[Any], object],
         on_error: Callable[[BaseException], object],
+        cancelled: threading.Event | None = None,
     ) -> Chore:
-        """A chore with a label shows in the status bar."""
+        """A chore with a label shows in the status bar, with a button if it can be `cancelled`."""
         if self._is_closed:  # a timer may still fire after the window has closed
             return Chore(label, on_done, on_error, Future())
-        chore = Chore(label, on_done, on_error, self._thread.submit(job))
+        chore = Chore(label, on_done, on_error, self._thread.submit(job), cancelled)
         self.pending.append(chore)
         chore.future.add_done_callback(lambda _: self._ended.emit(chore))
         self.changed.emit()
@@ -63,6 +66,15 @@ class Chores(QObject):
             self.pending.remove(chore)
             chore.future.cancel()
             self.changed.emit()
+
+    @property
+    def shown(self) -> Chore | None:
+        return next((chore for chore in self.pending if chore.label), None)
+
+    def cancel_shown(self) -> None:
+        if (chore := self.shown) and chore.cancelled:
+            chore.cancelled.set()
+            self.abandon(chore)
 
     def shut_down(self) -> None:
         """Wait for what is being written."""

@@ -1,5 +1,6 @@
 """Opening, saving and closing the work in the workspaces."""
 
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,7 +45,7 @@ class Documents(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._services = window, window.services
-        self.reading: Chore | None = None
+        self._reading: Chore | None = None
         self.dialog: ImportDialog | None = None
 
     def ask_to_open(self) -> None:
@@ -86,9 +87,9 @@ class Documents(QObject):
 
     def _read(self, name: str, job: Callable[[], Any], take: Callable[[bytes, Any], None]) -> None:
         chores = self._services.chores
-        chores.abandon(self.reading)
-        self.reading = chores.start(
-            f"Reading {name}", job, lambda result: take(*result), self._fail
+        chores.abandon(self._reading)
+        self._reading = chores.start(
+            f"Reading {name}", job, lambda result: take(*result), self._fail, threading.Event()
         )
 
     def _fail(self, error: BaseException) -> None:

@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
         self.status.setIndent(8)
         self._busy_bar = QProgressBar(maximum=0, textVisible=False)
         self._busy_bar.setFixedSize(70, 8)
-        self._cancel = icon_button("close", "Cancel", self._cancel_reading)
+        self._cancel = icon_button("close", "Cancel", self.services.chores.cancel_shown)
         self.statusBar().addWidget(self.status, 1)
         for part in (self.activity, self._busy_bar, self._cancel):
             self.statusBar().addPermanentWidget(part)
@@ -182,16 +182,11 @@ class MainWindow(QMainWindow):
         self.setWindowModified(is_document and space.is_modified)  # type: ignore[attr-defined]
 
     def _show_activity(self) -> None:
-        pending = self.services.chores.pending
-        labels = [f"{chore.label}…" for chore in pending if chore.label]
-        if self.services.compiler.is_busy:
-            labels.append("Compiling the solvers, only this once…")
-        self.activity.setText(labels[0] if labels else "")
-        self._busy_bar.setVisible(bool(labels))
-        self._cancel.setVisible(any(chore.label.startswith("Reading") for chore in pending))
-
-    def _cancel_reading(self) -> None:
-        self.services.chores.abandon(self.documents.reading)
+        chore = self.services.chores.shown
+        compiling = "Compiling the solvers, only this once…" * self.services.compiler.is_busy
+        self.activity.setText(f"{chore.label}…" if chore else compiling)
+        self._busy_bar.setVisible(bool(chore or compiling))
+        self._cancel.setVisible(bool(chore and chore.cancelled))
 
     def event(self, event: QEvent) -> bool:
         if (

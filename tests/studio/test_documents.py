@@ -1,6 +1,9 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QToolButton
 
 from tests.support import EIGHT_CITIES, FIXTURES
 
@@ -116,3 +119,15 @@ def test_nothing_is_written_after_the_window_has_closed(window, tmp_path):
     window.routes.set_modified(True)
     window.autosave.flush()
     assert not list(tmp_path.rglob("*.tspstudio"))
+
+
+def test_a_cancelled_export_leaves_the_old_file(window, write):
+    path, begun, may_end = write("old"), threading.Event(), threading.Event()
+    window.routes.write(path, lambda: (begun.set(), may_end.wait(60), "new")[-1])
+    begun.wait(60)
+    (cancel,) = window.statusBar().findChildren(QToolButton)
+    assert cancel.isVisible() and window.activity.text() == "Writing stops.csv…"
+    cancel.click()
+    may_end.set()
+    window.shut_down()
+    assert path.read_text() == "old" and not cancel.isVisible()

@@ -1,5 +1,6 @@
 """What the window expects of every workspace."""
 
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
@@ -68,14 +69,19 @@ class Workspace(QWidget):
     def write(
         self, path: Path, content: Callable[[], str | bytes], then: Callable[[], None] | None = None
     ) -> None:
+        cancelled = threading.Event()
+
+        def job() -> None:
+            made = content()
+            if not cancelled.is_set():
+                write_whole(path, made)
+
         def written(_: None) -> None:
             self.banner.tell(f"Exported to {path}")
             if then is not None:
                 then()
 
-        self.services.chores.start(
-            f"Writing {path.name}", lambda: write_whole(path, content()), written, self.fail
-        )
+        self.services.chores.start(f"Writing {path.name}", job, written, self.fail, cancelled)
 
     def export_picture(self, stem: str, widget: QWidget) -> None:
         image = picture_of(widget)
