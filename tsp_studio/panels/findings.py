@@ -65,7 +65,7 @@ class FindingsPanel(QWidget):
             table.horizontalHeader().setDefaultSectionSize(
                 self.fontMetrics().horizontalAdvance("8,888,888 ")
             )
-        self.summary.horizontalHeader().setMinimumSectionSize(self.fontMetrics().height() * 9 // 2)
+        self.summary.horizontalHeader().setMinimumSectionSize(self.fontMetrics().height() * 3)
         self.summary.activated.connect(self._choose_median)
         self.runs.activated.connect(self._choose_run)
         self.tabs = QTabWidget(documentMode=True)
@@ -100,7 +100,10 @@ class FindingsPanel(QWidget):
         self._run_rows.show_rows(
             [["Configuration", "Seed", "Value", "Seconds"], *map(_cells, comparison.runs)]
         )
-        self.summary.resizeColumnsToContents()
+        gap = self.fontMetrics().height()  # or neighbouring numbers run together
+        for index in range(1, self._summary_rows.columnCount()):
+            self.summary.resizeColumnToContents(index)
+            self.summary.setColumnWidth(index, self.summary.columnWidth(index) + gap)
         for table in (self.summary, self.runs):
             table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 

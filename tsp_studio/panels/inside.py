@@ -13,7 +13,7 @@ from tsp_core.insight.birth import BOTH, PLAIN, Stage
 from tsp_core.run import Snapshot
 from tsp_studio.theme import faded, theme
 from tsp_studio.views import inside
-from tsp_studio.views.plot import AxesPlot, Layer, Pixels, draw_line, pen
+from tsp_studio.views.plot import AxesPlot, Layer, Pixels, draw_dots, draw_line, pen
 from tsp_studio.widgets import (
     STRETCH,
     button,
@@ -130,7 +130,9 @@ class PopulationPage(QWidget):
 
     def _draw_diversity(self, painter: QPainter, pixels: Pixels) -> None:
         painter.setPen(pen(theme.colors.purple, 2))
-        draw_line(painter, pixels, np.array(sorted(self.diversities.items())).reshape(-1, 2))
+        points = np.array(sorted(self.diversities.items())).reshape(-1, 2)
+        draw_line(painter, pixels, points)
+        draw_dots(painter, pixels, points[-1:], theme.colors.purple, 6)
 
 
 class BirthPage(QWidget):

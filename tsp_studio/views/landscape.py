@@ -76,7 +76,10 @@ def contour_image(terrain: Terrain) -> QImage:
     """
     colors, values = theme.colors, terrain.scores[..., VALUE]
     defined = np.isfinite(values)
-    known = values[defined][::7] if defined.any() else np.zeros(1)
+    failing, lines = _broken(terrain)
+    allowed = defined & ~failing
+    ranked = allowed if allowed.mean() > 0.05 else defined  # the colours go where the search does
+    known = values[ranked][::7] if ranked.any() else np.zeros(1)
     levels = np.quantile(known, np.linspace(0, 1, _BANDS + 1)[1:-1] ** 1.6)
     bands = np.searchsorted(levels, values)
     strengths = np.linspace(0.85, 0.03, _BANDS)[:, np.newaxis] ** 1.2
@@ -85,10 +88,9 @@ def contour_image(terrain: Terrain) -> QImage:
     def tint(where: Array, color: str, share: float) -> None:
         pixels[where] += (_rgb(color) - pixels[where]) * share
 
-    failing, lines = _broken(terrain)
     rows, columns = np.indices(values.shape)
     tint(_edges(bands), colors.accent, 0.3)
-    tint(failing, colors.window, 0.75)
+    tint(failing, colors.window, 0.88)
     tint(failing & ((rows + columns) % max(4, len(values) // 50) == 0), colors.muted, 0.5)
     tint(_edges(failing), colors.text, 0.7)
     tint(~defined, colors.border, 1.0)

@@ -34,7 +34,7 @@ class Lane(QWidget):
             FunctionPicture(services),
         )
         self.title.setMinimumWidth(1)
-        self.title.setIndent(8)
+        self.title.setContentsMargins(8, 4, 0, 2)
         self.function.caption.hide()
         layout = column(self.title, self.route, self.function, spacing=2)
         for index in (1, 2):

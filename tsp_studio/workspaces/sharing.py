@@ -73,7 +73,7 @@ class Sharing(QObject):
         if run is None or run.best is None:
             return
         is_saved = space.path is not None and not space.is_modified
-        file = None if space.edits.done else space.source
+        file = None if space.edits.done or space.edits.undone else space.source
         text = spell(run, space.path if is_saved else file) if recipes.is_repeatable(run) else None
         if text is not None:
             space.banner.tell("Copied. It repeats this run from its seed.")

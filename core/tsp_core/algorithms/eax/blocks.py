@@ -10,8 +10,8 @@ from tsp_core.algorithms.eax.population import Member
 from tsp_core.algorithms.eax.subtours import (
     Subtours,
     find_subtours,
-    mark_smallest,
-    smallest_size,
+    mark,
+    smallest_of,
     unmark,
 )
 from tsp_core.compiled import Array, helper, inline, signed, unsigned
@@ -39,9 +39,11 @@ def grow_block(
     block[0] = centre
     for size in range(1, 2 + below(stream, _MOST_ADDED)):
         pieces = find_subtours(child, parent, parts)
-        if pieces == 1 or smallest_size(parts, pieces) > _LARGEST_RING:
+        smallest = smallest_of(parts, pieces)
+        if pieces == 1 or parts.sizes[smallest] > _LARGEST_RING:
             break
-        ring = mark_smallest(child, parts, pieces)[1]
+        ring = parts.ring[: parts.sizes[smallest]]
+        mark(child, parts, smallest, ring)
         unmark(parts, ring)
         block[size] = _way_out(cycles, ring, block[:size], stream)
         if block[size] == NOBODY:

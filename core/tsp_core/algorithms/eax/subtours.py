@@ -47,14 +47,15 @@ def merge_subtours(
     count = find_subtours(child, parent, parts)
     cuts = child.cuts[: child.counts[CUTS] + 1]
     for _ in range(count - 1):
-        smallest = _smallest(parts.sizes[:count])
+        smallest = smallest_of(parts, count)
         if gain <= 0 and parts.sizes[smallest] > _WORTH_A_SEARCH:
             return 0
         joint = (_NO_JOINT, 0, 0, 0, 0)
         if parts.sizes[smallest] > 2 * _SAMPLE:
             joint = _sampled_joint(costs, near, child, parent, parts, smallest)
         if joint[0] >= costs.penalty // 2:
-            ring = mark_smallest(child, parts, count)[1]
+            ring = parts.ring[: parts.sizes[smallest]]
+            mark(child, parts, smallest, ring)
             joint = _cheapest_joint(costs, near, child.links, ring, parts.in_ring)
             unmark(parts, ring)
         price, a, b, c, d = joint
@@ -82,17 +83,13 @@ def find_subtours(child: Child, parent: Member, parts: Subtours) -> int:
 
 
 @inline
-def smallest_size(parts: Subtours, count: int) -> int:
-    return parts.sizes[_smallest(parts.sizes[:count])]
-
-
-@inline
-def mark_smallest(child: Child, parts: Subtours, count: int) -> tuple[int, Array]:
-    """The smallest subtour and its nodes, which are marked `in_ring`."""
-    smallest = _smallest(parts.sizes[:count])
-    ring = parts.ring[: parts.sizes[smallest]]
-    _mark_ring(child.links, parts.some_node[smallest], ring, parts.in_ring)
-    return smallest, ring
+def mark(child: Child, parts: Subtours, subtour: int, ring: Array) -> None:
+    """Fill `ring` with the subtour's nodes, which are then `in_ring`."""
+    node = signed(parts.some_node[subtour])
+    previous = signed(child.links[node, 0])
+    for slot in range(len(ring)):
+        ring[slot], parts.in_ring[unsigned(node)] = node, True
+        previous, node = node, onward(child.links, node, previous)
 
 
 @inline
@@ -162,20 +159,12 @@ def _segment_of(cuts: Array, position: int) -> int:
 
 
 @inline
-def _smallest(sizes: Array) -> int:
+def smallest_of(parts: Subtours, count: int) -> int:
     smallest, least = 0, np.iinfo(np.int32).max
-    for subtour, size in enumerate(sizes):
+    for subtour, size in enumerate(parts.sizes[:count]):
         if 0 < size < least:
             smallest, least = subtour, size
     return smallest
-
-
-@inline
-def _mark_ring(links: Array, first: int, ring: Array, in_ring: Array) -> None:
-    previous, node = signed(links[first, 0]), signed(first)
-    for slot in range(len(ring)):
-        ring[slot], in_ring[unsigned(node)] = node, True
-        previous, node = node, onward(links, node, previous)
 
 
 @inline
