@@ -187,6 +187,8 @@ class MainWindow(QMainWindow):
         self.activity.setText(f"{chore.label}…" if chore else compiling)
         self._busy_bar.setVisible(bool(chore or compiling))
         self._cancel.setVisible(bool(chore and chore.cancelled))
+        # A large file is millions of objects for a while, and walking them would stall the window.
+        self._collector.timer.blockSignals(chore is not None)
 
     def event(self, event: QEvent) -> bool:
         if (

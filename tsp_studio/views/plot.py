@@ -17,6 +17,8 @@ from tsp_core.compiled import Array
 from tsp_studio.theme import theme
 from tsp_studio.widgets import icon_button
 
+_FARTHEST_PIXEL = 8000  # zoomed in further, most of a line is better left out
+
 
 @contextlib.contextmanager
 def reporting_faults() -> Iterator[None]:
@@ -126,7 +128,9 @@ class Layer(pg.GraphicsObject):
         self.setParentItem(view)
         self.setZValue(z)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-        view.sigTransformChanged.connect(self.redraw)
+        # Not sigTransformChanged: that comes while painting, and would ask for a second picture.
+        view.sigRangeChanged.connect(self.redraw)
+        view.sigResized.connect(self.redraw)
 
     def redraw(self) -> None:
         self.prepareGeometryChange()
@@ -199,7 +203,10 @@ def draw_segments(painter: QPainter, pixels: Pixels, starts: Array, ends: Array)
 def draw_line(painter: QPainter, pixels: Pixels, points: Array) -> None:
     """Draw through points in view coordinates. A row of NaN lifts the pen."""
     line = pixels.of(points)
-    draw_segments(painter, pixels, line[:-1], line[1:])
+    if painter.pen().isCosmetic() and np.abs(line).max(initial=0) < _FARTHEST_PIXEL:
+        painter.drawPolyline(polygon(line))  # twice as quick, if it is thin and has no gap
+    else:
+        draw_segments(painter, pixels, line[:-1], line[1:])
 
 
 def draw_dots(painter: QPainter, pixels: Pixels, points: Array, color: Any, size: float) -> None:

@@ -11,7 +11,7 @@ from tsp_core.errors import InputError
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_hook=lambda each: each)  # a call lets other threads run
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno}: the JSON is damaged ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
