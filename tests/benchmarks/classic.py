@@ -1,14 +1,17 @@
 """`eax` beside elkai's default call, `ga` beside DEAP, and `auto` beside LKH on one-way costs."""
 
 import random
+from pathlib import Path
 
 import elkai
 import numpy as np
 from deap import algorithms, base, creator, tools
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial import distance_matrix
 
 import tsp_core
 from tests.benchmarks import peers
-from tests.benchmarks.common import header, row, shuffled_file, timed, tsplib_problem
+from tests.benchmarks.common import SCRATCH, header, row, shuffled_file, timed, tsplib_problem
 from tests.support import TSPLIB, optima, tsplib_file
 
 
@@ -71,10 +74,31 @@ def atsp():
         row(path.stem, seconds, tour.length - optimum, lkh_seconds, lkh_gap)
 
 
+def road_matrix(size):
+    """Shortest ways along streets between near stops. Some streets are slow one way."""
+    rng = np.random.default_rng(size)
+    lengths = distance_matrix(*[rng.random((size, 2)) * 1e4] * 2)
+    is_street = lengths.argsort().argsort() <= 8
+    delays = rng.choice([1, 1, 1.2, 2.5], (size, size))
+    return shortest_path((is_street | is_street.T) * lengths * delays).round().astype(int)
+
+
+def roads(seconds=5):
+    header("Stops", f"auto, {seconds} s", f"LKH, {seconds} s", "auto, unaided", "Its seconds")
+    for size in (200, 500, 1000):
+        matrix, path = road_matrix(size), Path(SCRATCH.name) / "roads.atsp"
+        head = f"TYPE: ATSP\nDIMENSION: {size}\nEDGE_WEIGHT_TYPE: EXPLICIT\n"
+        head += "EDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION"
+        np.savetxt(path, matrix, "%d", header=head, footer="EOF", comments="")
+        ours, unaided = tsp_core.solve(path, seed=1, time=seconds), tsp_core.solve(path, seed=1)
+        theirs = ours.problem.length(peers.lkh(path, 1, seconds, tuning=""))
+        row(size, ours.length, theirs, unaided.length, unaided.seconds)
+
+
 def main(*parts):
     for algorithm in ("auto", "eax"):  # loads the kernels
         for name in ("pcb442", "ftv33"):
             tsp_core.solve(tsplib_file(name), algorithm=algorithm, generations=3)
-    for part in (eax, ga, atsp):
+    for part in (eax, ga, atsp, roads):
         if not parts or part.__name__ in parts:
             part()

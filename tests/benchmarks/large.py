@@ -115,10 +115,15 @@ def unaided():
 
 
 def bounds():
-    header("Lower bound", "Seconds", "Share of the optimum")
+    header("Lower bound", "Seconds", "Share of the optimum", "Share of a far longer ascent")
     for name in ("u1432", "fl1577", "d1655", "vm1748"):
-        seconds, bound = timed(max, lower_bounds(tsplib_problem(name)))
-        row(name, seconds, f"{bound / optima()[name]:.2%}")
+        problem = tsplib_problem(name)
+        seconds, bound = timed(max, lower_bounds(problem))
+        ascent, longest = Ascent(Graph(problem, merges_twins=False).costs, lambda: None), bound
+        for first_step in (0.1, 1.0, 1.0, 0.5, 0.1):
+            ascent.climb(30_000, first_step, 1e-6)
+            longest = max(longest, ascent.proven() / problem.costs.scale)
+        row(name, seconds, f"{bound / optima()[name]:.2%}", f"{bound / longest:.2%}")
 
 
 def plot(path="docs/time-against-quality.png", budgets=(1, 2, 4, 8)):

@@ -63,6 +63,31 @@ def frames_per_second(app, canvas):
     return 30 / timed(pan)[0]
 
 
+def million():
+    """A run of a million generations, and its curve afterwards."""
+    app, window = new_application(), MainWindow()
+    window.show()
+    gc.freeze()
+    space = window.space_for("function")
+    window.switch_to(space.title)
+    space.open_example("Rastrigin")
+    space.edit_recipe(Recipe("ga", {"population": 10}, Limits(generations=1_000_000)))
+    space.choose_pace(math.inf)
+    space.play()
+    wait_until(lambda: space.snapshot)
+    seconds, stall = timed(wait_until, lambda: space.player.is_idle)
+
+    def redraw():
+        space.progress.curve.show_run(space.snapshot)
+        app.processEvents()
+
+    header("Generations", "Seconds", "Longest stall (ms)", "Drawing the curve (ms)", "MB")
+    drawing = np.median([timed(redraw)[0] for _ in range(21)])
+    megabytes = psutil.Process().memory_info().rss / 1e6
+    row(f"{space.snapshot.generation:,}", seconds, 1000 * stall, 1000 * drawing, megabytes)
+    window.shut_down()
+
+
 def soak(minutes=15):
     """A route and a function at full speed, in one window."""
     app, window = new_application(), MainWindow()
@@ -87,8 +112,8 @@ def soak(minutes=15):
 
 def main(part=""):
     os.environ["TSP_STUDIO_STATE"] = SCRATCH.name
-    if part == "soak":
-        soak()
+    if part:
+        {"soak": soak, "million": million}[part]()
         return
     for algorithm in ("auto", "eax", "ga", "bound"):
         warm_up("route", algorithm)

@@ -17,6 +17,8 @@ from tsp_core.problems.neighbours import nearest_neighbours
 from tsp_core.threads import Team
 
 SMALLEST_BATCH = 10
+_EFFORT = Effort((4, 2), 10)
+_ONE_WAY_EFFORT = Effort((2,), 6)  # there, a chain costs many times as much
 _CHILDREN = 20
 _BROODS_FROM = 4000
 _NODES_PER_BROOD = 1000
@@ -29,7 +31,7 @@ _NODES_PER_BATCH = 40_000
 
 def new_smith(graph: Graph, team: Team) -> Smith:
     near = nearest_neighbours(graph.costs, 8, around=True, team=team)
-    return Smith(graph.costs, near, Effort((4, 2), 10))
+    return Smith(graph.costs, near, _ONE_WAY_EFFORT if graph.costs.split else _EFFORT)
 
 
 def good_tours(tools: Tools, smith: Smith, count: int) -> Iterator[Array]:
@@ -77,10 +79,9 @@ class Round:
         yield 0
 
     def _kick(self, tools: Tools) -> int:
-        tours, kicks = (
-            self.herd.tours(),
-            min(1 + int(_KICKS_PER_NODE * self._smith.costs.size), _MOST_KICKS),
-        )
+        tours, costs = self.herd.tours(), self._smith.costs
+        kicks = min(1 + int(_KICKS_PER_NODE * costs.size), _MOST_KICKS)
+        kicks = 1 + kicks // 4 if costs.split else kicks
         self._smith.improve(tools, tours, kicks, is_settled=True)
         self.herd.replace(np.arange(len(tours)), tours)
         return kicks * len(tours)

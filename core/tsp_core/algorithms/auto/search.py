@@ -18,6 +18,7 @@ from tsp_core.stopping import Reason, Stop
 RouteContext = Context[TourProblem]
 
 _LONG_FROM = 25_000
+_LONG_ONE_WAY_FROM = 1200  # nodes, two for each stop
 _REGIONS_FROM = 150_000
 # The size of the regions and of their herds, pass by pass. Two members means Lin-Kernighan alone.
 _PASSES = ((25_000, 2), (30_000, 24), (45_000, 32), (60_000, 48))
@@ -147,7 +148,8 @@ class TourAuto(Algorithm[TourProblem, Settings]):
 
     def has_converged(self, stagnation: int) -> bool:
         size = self._graph.size
-        return self._vain >= (1 if size <= 20 or size >= _LONG_FROM else 3)
+        has_long_rounds = size >= (_LONG_ONE_WAY_FROM if self._graph.costs.split else _LONG_FROM)
+        return self._vain >= (1 if size <= 20 or has_long_rounds else 3)
 
     def renew(self, context: RouteContext, settings: Settings) -> None:
         self._vain = 0

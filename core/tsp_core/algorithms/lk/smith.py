@@ -33,7 +33,8 @@ class Smith:
         self.costs, self.near, self.effort = costs, near, effort
         # An exchange reverses part of the tour, so slices shrink as tours grow.
         self._searches = min(10_000, 200 + 400_000_000 // costs.size)
-        self.kicks_per_slice = self._searches // 20
+        if costs.split:  # each level of a chain weighs pairs of exchanges
+            self._searches //= 8
 
     def first_tours(self, tools: Tools, count: int) -> Array:
         return nearest_neighbour_tours(self.costs, self.near, seeds(tools.rng, count), tools.team)
@@ -43,7 +44,7 @@ class Smith:
         unsettled = np.full(tours.shape, not is_settled)
         while (searching := unsettled.any()) or kicks > 0:
             is_quick = not searching or self.costs.size * 6 <= self._searches
-            now = min(kicks, self.kicks_per_slice) * is_quick
+            now = min(kicks, 1 + self._searches // max(20, len(tours))) * is_quick
             self._slice(tools, tours, unsettled, now)
             kicks -= now
             tools.poll()
