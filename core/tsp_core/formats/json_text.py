@@ -8,6 +8,8 @@ import numpy as np
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
 
+_ITEMS_PER_PIECE = 10_000
+
 
 def parse_json(text: str) -> Any:
     try:
@@ -16,6 +18,17 @@ def parse_json(text: str) -> Any:
         raise InputError(f"Line {error.lineno}: the JSON is damaged ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
         raise InputError("The JSON is nested too deeply, or holds an endless number.") from error
+
+
+def json_text(value: Any) -> str:
+    """Written in pieces, because one long call would hold up every other thread."""
+    if isinstance(value, dict):
+        members = (f"{json.dumps(key)}: {json_text(each)}" for key, each in value.items())
+        return f"{{{', '.join(members)}}}"
+    if isinstance(value, list) and len(value) > _ITEMS_PER_PIECE:
+        starts = range(0, len(value), _ITEMS_PER_PIECE)
+        return f"[{', '.join(json_text(value[at : at + _ITEMS_PER_PIECE])[1:-1] for at in starts)}]"
+    return json.dumps(value, allow_nan=False)
 
 
 def numbers_or_null(array: Array) -> Any:

@@ -4,7 +4,6 @@ docs/files.md describes the format. What a released version has written must ope
 change of meaning needs a new VERSION and a step in `_upgraded`.
 """
 
-import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +15,7 @@ from tsp_core.algorithms.registry import find_algorithm
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
 from tsp_core.formats.files import MAX_FILE_BYTES, FilePath, write_whole
-from tsp_core.formats.json_text import floats_of, numbers_or_null, parse_json
+from tsp_core.formats.json_text import floats_of, json_text, numbers_or_null, parse_json
 from tsp_core.formats.problem_json import CODECS, typed
 from tsp_core.history import COLUMNS
 from tsp_core.presets import Recipe
@@ -60,7 +59,7 @@ def save_project(path: FilePath, project: Project) -> None:
         "last_run": project.last_run and _run_json(project.last_run),
         "record": project.record and _run_json(project.record),
     }
-    content = json.dumps(document, allow_nan=False).encode()
+    content = json_text(document).encode()
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"The project would be over the limit of {MAX_FILE_BYTES // 10**6} MB.")
     write_whole(path, content)

@@ -7,6 +7,7 @@ import pytest
 
 import tsp_core
 from tests.support import FIXTURES, SAMPLES
+from tsp_core.formats.json_text import json_text
 from tsp_core.formats.project import Project, parse_project, save_project
 from tsp_core.presets import Recipe
 from tsp_core.stopping import Limits
@@ -62,3 +63,9 @@ def test_other_projects_of_version_1_open_with_true_scores(kind):
     candidates, scores = project.last_run.results()
     assert project.problem.kind == kind and len(project.last_run.history) == 5
     assert project.problem.score(candidates) == pytest.approx(scores)
+
+
+@pytest.mark.parametrize("count", [0, 10_000, 10_001, 30_000])
+def test_json_in_pieces_is_the_same_json(count):
+    value = {'a "b"': {"c": [[index, "]"] for index in range(count)], "d": {}}, "e": None}
+    assert json_text(value) == json.dumps(value)
