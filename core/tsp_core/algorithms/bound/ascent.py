@@ -20,6 +20,8 @@ MAX_BOUND_STOPS = 200_000  # the proof looks at every pair
 _NODES_PER_SLICE = 200_000
 _PAIRS_PER_SLICE = 10_000_000
 _NODE_STEPS = 25_000_000
+# Each climb's share of the steps, and its first step. Far clusters need tolls of many typical legs.
+_CLIMBS = ((0.02, 0.1), (0.03, 1), (0.05, 3), (0.1, 3), (0.65, 3), (0.15, 0.03))
 
 
 class Ascent:
@@ -119,7 +121,7 @@ def _scaled_bounds(
     del relaxed  # it holds a whole matrix
     costs = Graph(problem, merges_twins).costs
     ascent, most = Ascent(costs, poll), min(max(_NODE_STEPS // costs.size, 300), 12_000)
-    plan = [(most // 20, 0.1), (most // 5, 0.5), (most // 2, 0.3), (most // 4, 0.03)]
-    for iterations, first_step in plan if costs.size < 30_000 else [(most, 0.1)]:
+    for share, first_step in _CLIMBS if costs.size < 30_000 else [(1, 0.1)]:
+        iterations = int(share * most)
         ascent.climb(iterations, first_step, 0.1 / iterations)
         yield ascent.proven()
