@@ -93,7 +93,7 @@ class TourAnnealing(TourClimb[AnnealingSettings]):
         # The temperature is measured in mean legs of the first tour, so it suits any unit.
         problem = context.problem
         mean_leg = abs(self.scores[0, VALUE]) / len(problem) * problem.km_per_unit
-        self._degree = mean_leg * problem.costs.scale
+        self._degree = min(mean_leg, problem.costs.stand_in or np.inf) * problem.costs.scale
 
     def temperature(self, problem: TourProblem, settings: AnnealingSettings) -> float:
         self._cooled *= settings.cooling

@@ -14,7 +14,7 @@ import numpy as np
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError, NoRouteError, quoted
 from tsp_core.problems.base import Problem
-from tsp_core.problems.costs import NOBODY, Costs, scores_of, special_nodes, tour_costs
+from tsp_core.problems.costs import NOBODY, Costs, scores_of, special_nodes, tamed, tour_costs
 from tsp_core.problems.demands import Demands, check_locks, distinct_legs
 from tsp_core.problems.distances import KM_PER_UNIT, Rule, distance, embed
 from tsp_core.problems.layout import layout_from_costs
@@ -143,12 +143,14 @@ class TourProblem(Problem):
     def costs(self) -> Costs:
         demands, size = self.demands, len(self) + (not self.demands.closed)
         locks = len(demands.locks(len(self), self.directed))
+        matrix, stand_in, prohibitive = np.empty((0, 0)), 0.0, 0.0
         if self.matrix is None:
             extent = float((np.ptp(self.space, axis=0) ** 2).sum())
             longest, has_gaps = float(distance(self.rule, extent)), False
         else:
-            finite = np.isfinite(self.matrix)
-            longest = float(np.abs(self.matrix).max(initial=0.0, where=finite))
+            matrix, stand_in, prohibitive = tamed(self.matrix)
+            finite = np.isfinite(matrix)
+            longest = float(np.abs(matrix).max(initial=0.0, where=finite))
             has_gaps = not finite.all()
         plain = demands.closed and not (locks or demands.forbidden or has_gaps)
         # As fine a scale as leaves room in 63 bits for a tour made of nothing but penalties.
@@ -159,7 +161,7 @@ class TourProblem(Problem):
             size=size,
             rule=int(self.rule),
             points=self.space,
-            matrix=np.empty((0, 0)) if self.matrix is None else self.matrix,
+            matrix=matrix,
             scale=2.0 ** min(leg_bits - math.frexp(longest)[1], 1000),
             plain=plain,
             directed=self.directed,
@@ -170,6 +172,8 @@ class TourProblem(Problem):
             locks=locks,
             table=np.empty((0, 0), np.int64),
             penalty=size << (leg_bits + 2),
+            stand_in=stand_in,
+            prohibitive=prohibitive,
         )
 
     def score(self, candidates: Array) -> Array:

@@ -205,3 +205,23 @@ def test_tolls_keep_every_length_and_the_floor_is_the_cheapest_assignment(seed):
 def test_a_tour_as_cheap_as_the_best_assignment_ends_the_run(name):
     tour = tsp_core.solve(support.tsplib_file(name), seed=1)
     assert (tour.length, tour.stopped) == (support.optima()[name], "optimal")
+
+
+@pytest.mark.parametrize("no_road", [99_999, 1e9, 2**63, 1e30])
+@pytest.mark.parametrize("is_one_way", [False, True])
+def test_a_huge_cost_for_no_road_gives_the_route_of_an_empty_cell(no_road, is_one_way):
+    rng = np.random.default_rng(5)
+    table = np.array(distance_table(rng.random((40, 2)))) * rng.uniform(1, 1.2, (40, 40))
+    table[rng.random((40, 40)) < 0.2] = np.inf
+    table = table if is_one_way else np.maximum(table, table.T)
+    tour = tsp_core.solve(table.clip(max=no_road), seed=1, bound=True)
+    assert tour.length == pytest.approx(tsp_core.solve(table, seed=1).length)
+    assert tour.lower_bound > 0.9 * tour.length
+
+
+@pytest.mark.parametrize("algorithm", EVERY)
+def test_a_huge_cost_that_cannot_be_avoided_counts_in_full(algorithm):
+    table = np.random.default_rng(5).integers(1, 9, (7, 7)).astype(float)
+    table[:, 3] = table[5] = 1e12
+    tour = tsp_core.solve(table, algorithm=algorithm, seed=1, generations=200)
+    assert tour.length == brute_force(table) == tour.history[-1, 3]
