@@ -125,10 +125,10 @@ def breed(
                 tally[TRIED],
                 changes[kept:],
             )
-            if gain > 0 and (kept == 0 or _fit_together(parent, changes[: kept + added], bench)):
+            if added > 0 and (kept == 0 or _fit_together(parent, changes[: kept + added], bench)):
                 tally[GAIN] += gain
                 tally[CHANGES] += added
-                tally[FRUITFUL] += 1
+                tally[FRUITFUL] += gain > 0
                 tally[CYCLE] = index
 
 
@@ -146,7 +146,7 @@ def _best_child(
 ) -> tuple[int, int, int]:
     """Writes its `changes`. Returns its gain, the number of those, and the index of its cycle."""
     cycles, child, parts = bench.cycles, bench.child, bench.subtours
-    best, best_merit = (0, 0, 0), 0.0
+    best, best_merit = (0, 0, 0), -1.0  # the merit of changing neither length nor variety
     for index in range(brood, count, terms.broods):
         cycle = cycles.nodes[span_of(cycles, index)]
         if len(cycle) > terms.longest_cycle:
@@ -155,9 +155,11 @@ def _best_child(
         if terms.uses_blocks:
             gain += grow_block(costs, child, parent, cycles, index, parts, bench.stream)
         gain = merge_subtours(costs, near, child, parent, parts, gain)
-        if gain > 0:
-            # Section 2.4: the most length gained for the least variety lost.
-            merit = gain / max(_entropy_loss(census, terms.entropy, parent.links, child), _NO_LOSS)
+        if gain > 0 or (gain == 0 and terms.broods == 1):
+            loss = _entropy_loss(census, terms.entropy, parent.links, child)
+            # Section 2.4: the most length gained for the least variety lost. Failing that, a child
+            # as long as its parent that adds variety: this drifts across the plateaus of grids.
+            merit = gain / max(loss, _NO_LOSS) if gain else -np.exp(loss + _NO_LOSS)
             if merit > best_merit:
                 best, best_merit = (gain, _note_changes(child, changes), index), merit
         revert(child, parent.links)
@@ -207,7 +209,7 @@ def commit(population: Population, lineup: Array, births: Births) -> tuple[int, 
         member, tally = lineup[pair], births.tallies[pair]
         for change in births.changes[pair, : tally[CHANGES]]:
             set_links(population, member, change[0], change[1], change[2])
-        population.stale[member] |= tally[GAIN] > 0
+        population.stale[member] |= tally[CHANGES] > 0
         population.lengths[member] -= tally[GAIN]
         tried, fruitful = tried + tally[TRIED], fruitful + tally[FRUITFUL]
     return tried, fruitful

@@ -43,13 +43,13 @@ def merge_subtours(
     parts: Subtours,
     gain: int,
 ) -> int:
-    """Make the child one tour. Returns what is left of `gain`."""
+    """Make the child one tour. Returns what is left of `gain`, or -1 on giving up."""
     count = find_subtours(child, parent, parts)
     cuts = child.cuts[: child.counts[CUTS] + 1]
     for _ in range(count - 1):
         smallest = smallest_of(parts, count)
         if gain <= 0 and parts.sizes[smallest] > _WORTH_A_SEARCH:
-            return 0
+            return -1
         joint = (_NO_JOINT, 0, 0, 0, 0)
         if parts.sizes[smallest] > 2 * _SAMPLE:
             joint = _sampled_joint(costs, near, child, parent, parts, smallest)
