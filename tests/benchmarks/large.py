@@ -180,7 +180,8 @@ def startup():
 
 
 def main(*parts):
-    tsp_core.solve(np.random.default_rng(0).random((300, 2)), bound=True)  # loads the kernels
+    for shape in ((300, 2), (40, 40)):  # loads the kernels
+        tsp_core.solve(np.random.default_rng(0).random(shape), bound=True)
     for part in (huge, shapes, million, long, unaided, bounds, startup, plot):
         if not parts or part.__name__ in parts:
             part()

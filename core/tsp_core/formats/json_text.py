@@ -8,7 +8,7 @@ import numpy as np
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
 
-_ITEMS_PER_PIECE = 10_000
+_ITEMS_PER_PIECE = 200
 
 
 def parse_json(text: str) -> Any:

@@ -65,7 +65,7 @@ def test_other_projects_of_version_1_open_with_true_scores(kind):
     assert project.problem.score(candidates) == pytest.approx(scores)
 
 
-@pytest.mark.parametrize("count", [0, 10_000, 10_001, 30_000])
+@pytest.mark.parametrize("count", [0, 200, 201, 3000])
 def test_json_in_pieces_is_the_same_json(count):
     value = {'a "b"': {"c": [[index, "]"] for index in range(count)], "d": {}}, "e": None}
     assert json_text(value) == json.dumps(value)
