@@ -251,3 +251,11 @@ def test_a_preset_chosen_right_after_an_edit_shows_no_stale_length(window, villa
     villages.editor.add(np.array([[5000.0, 5000.0]]))
     villages.choose_preset("Fastest")
     assert villages.result.figure.text() == "–" and not villages.export_menu.isEnabled()
+
+
+def test_a_tour_without_its_cities_gets_a_message(window, settle, write):
+    window.routes.open_tour(write("TOUR_SECTION\n1\n2\n3\n-1\n", "three.tour"))
+    settle(window)
+    assert any(
+        "Open its cities first" in each.text() for each in window.routes.banner.findChildren(QLabel)
+    )

@@ -91,6 +91,8 @@ def read_grid(grid: Grid, options: ReadOptions) -> Reading:
 
 def read_route(path: FilePath, problem: TourProblem) -> Array:
     """The order in which a TSPLIB tour file visits the problem's stops."""
+    if problem.is_blank:
+        raise InputError("A tour holds only an order. Open its cities first.")
     data = read_bytes(path)
     with naming(path):
         return tsplib.read_tour(decode(data), problem)
