@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tsp_core.algorithms.bound import trees
-from tsp_core.algorithms.bound.assignment import relax
+from tsp_core.algorithms.bound.assignment import assign, is_worth_assigning
 from tsp_core.compiled import Array
 from tsp_core.operators.construction import nearest_neighbour_tours
 from tsp_core.problems.costs import Costs, tour_costs
@@ -116,9 +116,8 @@ def lower_bounds(problem: TourProblem, poll: Callable[[], None] = lambda: None) 
 def _scaled_bounds(
     problem: TourProblem, merges_twins: bool, poll: Callable[[], None]
 ) -> Iterator[float]:
-    if (relaxed := relax(problem.costs, poll)) is not None:
-        yield relaxed.floor
-    del relaxed  # it holds a whole matrix
+    if is_worth_assigning(problem.costs):
+        yield assign(problem.costs, poll)[-1]
     costs = Graph(problem, merges_twins).costs
     ascent, most = Ascent(costs, poll), min(max(_NODE_STEPS // costs.size, 300), 12_000)
     for share, first_step in _CLIMBS if costs.size < 30_000 else [(1, 0.1)]:

@@ -40,12 +40,23 @@ class _Search(NamedTuple):
 
 def relax(costs: Costs, poll: Callable[[], None]) -> Relaxation | None:
     """None where it would not help."""
-    if not costs.directed or costs.size < _FEWEST_STOPS:
+    if not is_worth_assigning(costs):
         return None
-    most = costs.penalty // (
-        2 * costs.size
-    )  # a demand counts as two long legs, so tolls stay small
+    prices, found, floor = assign(costs, poll)
+    chosen, arriving = prices[np.arange(costs.size), found.successor], found.arrival_tolls
+    tour = _joined(prices, found.successor, poll).astype(np.int32)
+    del prices  # it is as large as the matrix that comes next
+    return Relaxation(_less_tolls(costs, chosen - arriving[found.successor], arriving), tour, floor)
+
+
+def is_worth_assigning(costs: Costs) -> bool:
+    return costs.directed and costs.size >= _FEWEST_STOPS
+
+
+def assign(costs: Costs, poll: Callable[[], None]) -> tuple[Array, _Assignment, int]:
+    """The price of each leg, the cheapest assignment, and a cost that no tour is below."""
     size = costs.size
+    most = costs.penalty // (2 * size)  # a demand counts as two long legs, so tolls stay small
     prices, stride = np.empty((size, size), np.int64), 1 + _PRICES_PER_SLICE // (10 * size)
     for first in range(0, size, stride):
         _fill_prices(costs, most, first, prices[first : first + stride])
@@ -55,11 +66,7 @@ def relax(costs: Costs, poll: Callable[[], None]) -> Relaxation | None:
     while origin < size:
         origin = _assign_from(prices, origin, found, search)
         poll()
-    chosen, arriving = prices[np.arange(size), found.successor], found.arrival_tolls
-    tour = _joined(prices, found.successor, poll).astype(np.int32)
-    del prices  # it is as large as the matrix that comes next
-    lightened = _less_tolls(costs, chosen - arriving[found.successor], arriving)
-    return Relaxation(lightened, tour, int(chosen.sum()) + costs.locks * most)
+    return prices, found, int(prices[np.arange(size), found.successor].sum()) + costs.locks * most
 
 
 def _less_tolls(costs: Costs, leaving: Array, arriving: Array) -> Costs:
