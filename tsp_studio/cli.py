@@ -49,8 +49,12 @@ def main(arguments: list[str] | None = None) -> None:
         atexit.register(gc.freeze)  # exit needs no sweep
         if arguments[:1] in (["solve"], ["optimize"], ["fit"]):
             gc.set_threshold(100_000)  # imports and readers make many objects, but little garbage
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # names in any script, in any locale
+    for stream in (sys.stdout, sys.stderr):
+        # Windows gives a file or a pipe an old code page, which lacks arrows and most names.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     if arguments == ["--version"]:
         print(f"TSP Studio {__version__}")
         return

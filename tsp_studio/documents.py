@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
 
-from tsp_core.errors import InputError
-from tsp_core.formats.files import read_bytes
-from tsp_core.formats.grid import Grid
-from tsp_core.formats.options import Reading, ReadOptions
+from tsp_core.errors import AmbiguousError, InputError
+from tsp_core.files import read_bytes
+from tsp_core.formats.data_table import DataReading
+from tsp_core.formats.layouts import Reading
 from tsp_core.formats.project import SUFFIX, Project, save_project
 from tsp_core.formats.reading import naming, parse, titled
+from tsp_core.tables.grid import Grid
+from tsp_core.tables.options import ReadOptions
 from tsp_studio.chores import Chore
-from tsp_studio.dialogs.import_table import ImportDialog, attempt_reading
+from tsp_studio.dialogs.import_table import ImportDialog, previewed
 from tsp_studio.workspaces.base import Workspace
 from tsp_studio.workspaces.search import SearchWorkspace
 
@@ -23,20 +25,23 @@ if TYPE_CHECKING:
 
 _OPEN_FILTERS = (
     f"Stops and projects (*{SUFFIX} *.csv *.tsv *.txt *.xlsx *.xls *.ods *.tsp *.atsp *.tour *.gpx"
-    " *.kml *.geojson *.json);;All files (*)"
+    " *.kml *.kmz *.geojson *.json);;All files (*)"
 )
 Space = SearchWorkspace[Any]
 
 
-def _understand(data: bytes, space: Workspace, title: str) -> Any:
-    """A Project, a Reading of stops, an Attempt at a table of them, or data to fit with notes."""
-    content = parse(data, ReadOptions())
+def _understand(data: bytes, space: Workspace, title: str, options: ReadOptions) -> Any:
+    """Return a Project, a Reading of stops, an Attempt at a table of them, or a DataReading."""
+    try:
+        content = parse(data, options)
+    except AmbiguousError:
+        return previewed(data, options)
     if isinstance(content, Grid):
         if not content.rows:
             raise InputError("The file is empty.")
         if hasattr(space, "read_table"):
-            return space.read_table(content, title)
-        return attempt_reading(data, ReadOptions(), content)
+            return space.read_table(content, title, options)
+        return previewed(data, options, content)
     _ = getattr(content.problem, "positions", None)  # laid out here, away from the window's thread
     return content
 
@@ -66,7 +71,7 @@ class Documents(QObject):
         def read() -> tuple[bytes, Any]:
             data = read_bytes(path)
             with naming(path):
-                return data, _understand(data, space, path.stem)
+                return data, _understand(data, space, path.stem, ReadOptions())
 
         def opened() -> None:
             self._services.preferences.remember_file(path)
@@ -81,7 +86,7 @@ class Documents(QObject):
         data, space = text.encode("utf-8-sig", errors="replace"), self._window.space
         self._read(
             "the pasted cells",
-            lambda: (data, _understand(data, space, "Pasted cells")),
+            lambda: (data, _understand(data, space, "Pasted cells", ReadOptions())),
             lambda _, content: self._take(Path("Pasted cells"), data, content, True, None),
         )
 
@@ -109,11 +114,11 @@ class Documents(QObject):
         if isinstance(content, Project):
             if self.open_project(content, path if opened else None) and opened:
                 opened()
-        elif isinstance(content, tuple):
+        elif isinstance(content, DataReading):
             fits = window.space_for("fit")
             if self.may_discard(fits):
-                fits.open_problem(content[0])
-                fits.banner.tell(" ".join(content[1]))
+                fits.open_problem(content.problem)
+                fits.banner.tell(" ".join([content.sentence, *content.notes]))
         elif isinstance(content, Reading):
             window.switch_to("Route")
             if opened is None:
@@ -122,7 +127,7 @@ class Documents(QObject):
                 window.routes.open_reading(titled(content, path.stem))
                 window.routes.source = path.absolute() if is_plain else None
                 opened()
-        elif content.reading and not (preview or content.question):
+        elif content.reading and not (preview or content.questions):
             self._take(path, data, content.reading, False, opened)
         else:
             self.dialog = dialog = ImportDialog(
@@ -135,7 +140,7 @@ class Documents(QObject):
                     dialog.attempt.reading,
                     False,
                     opened,
-                    dialog.attempt is content and not content.question,
+                    dialog.attempt is content and not content.questions,
                 )
             )
             dialog.finished.connect(dialog.deleteLater)

@@ -26,7 +26,8 @@ class Lesson:
 
         source = self._source
         if "sample" in source:
-            return read_problem(resources.FOLDER / "samples" / f"{source['sample']}.csv").problem
+            path = resources.FOLDER / "samples" / f"{source['sample']}.csv"
+            return replace(read_problem(path).problem, source=None)
         if "gallery" in source:
             return GALLERY[source["gallery"]]
         problem = load_function(

@@ -80,6 +80,7 @@ QPushButton, QToolButton {{ background: {field}; border: 1px solid {border}; bor
 QToolBar QToolButton, QToolButton[role="flat"] {{ background: transparent;
     border-color: transparent; }}
 QToolButton[role="flat"] {{ padding: 3px; }}
+QFileDialog QToolButton {{ padding: 0; }}
 QPushButton:hover, QToolButton:hover {{ background: {hover}; }}
 QPushButton:focus, QToolButton:focus {{ border-color: {text}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {muted}; }}
@@ -106,6 +107,8 @@ QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="error"] {{ color: {red}; }}
+QLabel[role="hint"] {{ background: {text}; color: {canvas}; border-radius: 5px;
+    padding: 5px 10px; }}
 QLabel[role="figure"] {{ font-size: 19pt; font-weight: 600; }}
 QLabel[role="title"] {{ font-size: 15pt; font-weight: 600; }}
 QFrame[role="note"], QFrame[role="fault"] {{ background: {hover};

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tsp_core.formats.spreadsheet import csv_text
 from tsp_studio.theme import set_icon, set_role
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -54,6 +55,19 @@ def by_keyboard(widget: W) -> W:
     """Only Tab gives it the focus, so that after a click, Space still runs and pauses."""
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return widget
+
+
+def screen_only(widget: W) -> W:
+    """Keep a control out of exported pictures. Its place stays empty there."""
+    widget.setProperty("screen_only", True)
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+    return widget
+
+
+def is_screen_only(widget: QWidget) -> bool:
+    return bool(widget.property("screen_only"))
 
 
 def order_tabs(panes: Iterable[QWidget]) -> None:
@@ -123,8 +137,35 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-def plain_table(name: str, model: QAbstractItemModel) -> QTableView:
-    table = named(QTableView(showGrid=False, wordWrap=False), name)
+class _Table(QTableView):
+    """Copies whole rows with their headings: those selected if there are several, or else all."""
+
+    resized = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.matches(QKeySequence.StandardKey.Copy):
+            super().keyPressEvent(event)
+            return
+        model, role = self.model(), Qt.ItemDataRole.EditRole
+        rows = sorted({index.row() for index in self.selectionModel().selectedIndexes()})
+        columns = range(model.columnCount())
+        text = csv_text(
+            [model.headerData(each, Qt.Orientation.Horizontal) for each in columns],
+            (
+                [model.index(line, each).data(role) for each in columns]
+                for line in (rows if len(rows) > 1 else range(model.rowCount()))
+            ),
+            separator="\t",
+        )
+        QGuiApplication.clipboard().setText(text.removeprefix("\ufeff"))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
+
+
+def plain_table(name: str, model: QAbstractItemModel) -> _Table:
+    table = named(_Table(showGrid=False, wordWrap=False), name)
     table.setModel(model)
     table.setTabKeyNavigation(False)
     table.verticalHeader().hide()
@@ -272,6 +313,10 @@ class Banner(QFrame):
             self.offers[name].clicked.connect(lambda _=False, remedy=remedy: remedy())
             self._row.insertWidget(self._row.count() - 1, self.offers[name])
         self.setVisible(bool(text))
+
+    def clear_fault(self) -> None:
+        if self.property("role") == "fault":
+            self.hide()
 
     def fail(self, error: object) -> None:
         self.tell(str(error))

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QMainWindow, QProgressBar, QStackedWidget
 
-from tsp_core.formats.files import read_bytes
+from tsp_core.files import read_bytes
 from tsp_core.formats.project import Project, parse_project
 from tsp_core.presets import PRESETS, Recipe
 from tsp_core.problems.base import Problem

@@ -2,6 +2,8 @@
 
 import math
 
+from tsp_core.errors import counted as counted
+
 
 def amount(value: float, unit: str = "", digits: int = 7) -> str:
     """Whole numbers in full, others to `digits` significant digits."""
@@ -11,8 +13,11 @@ def amount(value: float, unit: str = "", digits: int = 7) -> str:
     return f"{value + 0.0:,.{'0f' if whole else f'{digits}g'}} {unit}".strip()
 
 
-def counted(count: int, one: str, several: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
+def distance(value: float, unit: str, decimals: int = 2, digits: int = 6) -> str:
+    """Write a length. Kilometres and miles get few `decimals`, unless the way is very short."""
+    if unit in ("km", "mi") and math.isfinite(value):
+        value = round(value, decimals if abs(value) >= 1 else 3)
+    return amount(value, unit, digits)
 
 
 def saving_phrase(saving: float | None) -> str:
@@ -33,12 +38,10 @@ def errors_phrase(rmse: float, held_out: float | None) -> str:
     return f"RMSE {amount(rmse, digits=4)} on all rows{tested}"
 
 
-def bound_phrase(length: float, bound: float | None) -> str:
-    if bound is None:
-        return ""
-    if length - bound <= 1e-9 * abs(length):  # distances that are not whole numbers are rounded
+def bound_phrase(length: float, bound: float | None, is_optimal: bool) -> str:
+    if is_optimal:
         return "optimal: no shorter route exists"
-    if bound <= 0:
+    if bound is None or bound <= 0:
         return ""
     gap = 100 * (length / bound - 1)
     decimals = 0 if gap >= 10 else 1 if gap >= 0.3 else 2

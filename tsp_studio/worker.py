@@ -189,10 +189,9 @@ class Worker(QThread):
         if self._latest is None and now - self._last_began > 0.1:
             self._set(_latest=self._run.snapshot())
         if not (self._playing or self._steps) and now - self._paused_at > _PAUSE_GRACE:
-            with self._wake:
+            with self._run.off_the_clock(), self._wake:
                 self._latest, self._is_held = self._run.snapshot(), True
                 self._wake.wait_for(self._is_wanted)
                 self._is_held = False
-            self._run.discount(time.monotonic() - now)
         if self._closing or time.monotonic() - self._urgent_since > _EDIT_GRACE:
             raise Stop(Reason.INTERRUPTED)

@@ -7,7 +7,7 @@ import math
 import secrets
 import time
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -110,7 +110,7 @@ class Run(Generic[P]):
         self.stopped: Reason | None = None
         self.history = History()
         self.changes: list[Change[P]] = []
-        # Called between slices of work. It may wait (see `discount`), or raise Stop.
+        # Called between slices of work. It may wait (see `off_the_clock`), or raise Stop.
         self.on_poll: Callable[[], None] | None = None
         self._search: Algorithm[P, Any] | None = None
         self._starts = starts
@@ -125,13 +125,22 @@ class Run(Generic[P]):
     @property
     def seconds(self) -> float:
         """Time spent searching, without pauses and without compiling."""
-        if self._resumed_at is None:
-            return self._seconds
-        return self._seconds + time.perf_counter() - compiler_clock.elapsed() - self._resumed_at
+        since = self._resumed_at  # read once, because another thread may ask
+        return self._seconds + (0.0 if since is None else max(0.0, _search_clock() - since))
 
-    def discount(self, seconds: float) -> None:
-        """Take time that `on_poll` spent waiting off the clock."""
-        self._seconds -= seconds
+    @seconds.setter
+    def seconds(self, seconds: float) -> None:
+        self._seconds = seconds
+
+    @contextlib.contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """Stop the clock, if it is running, while `on_poll` waits."""
+        was_running, self._seconds = self._resumed_at is not None, self.seconds
+        self._resumed_at = None
+        try:
+            yield
+        finally:
+            self._resumed_at = _search_clock() if was_running else None
 
     def advance(self) -> None:
         """Run one generation, or as much of it as the limits allow. The first is generation 0."""
@@ -140,7 +149,7 @@ class Run(Generic[P]):
             self._origin = None
         self.stopped = None
         self.generation += 1
-        self._resumed_at = time.perf_counter() - compiler_clock.elapsed()
+        self._resumed_at = _search_clock()
         try:
             self._work()
         except Stop as stop:
@@ -245,10 +254,8 @@ class Run(Generic[P]):
     def _work(self) -> None:
         context = self.context
         if self._search is None:
-            optimum = context.problem.obvious_optimum()
-            if optimum is not None:
-                context.score(optimum[np.newaxis])
-                raise Stop(Reason.OPTIMAL)
+            if (optimum := context.problem.obvious_optimum()) is not None:
+                context.finish_with(*optimum)
             search = self._algorithm_type()
             search.start(context, self.settings, self._starts)
             self._search, self._starts = search, None
@@ -318,6 +325,10 @@ class Run(Generic[P]):
         self.changes.append(
             Change(self.generation, description, self.settings, self.context.problem)
         )
+
+
+def _search_clock() -> float:
+    return time.perf_counter() - compiler_clock.elapsed()
 
 
 def checked_seed(seed: Any) -> int:

@@ -139,7 +139,7 @@ class Timeline:
         replay(self.run, saved.changes, saved.generation, self.note)
         if self.run.generation == saved.generation:
             make_changes(self.run, saved.changes)
-            self.run.discount(self.run.seconds - saved.seconds)
+            self.run.seconds = max(saved.seconds, 0.0)
         self.run.stopped, self._due = None, 0.0
 
 

@@ -10,8 +10,15 @@ from tsp_core.kernel_cache import PACKAGE_FOLDER
 
 
 @functools.cache
+def source_version() -> str:
+    """Return a hash of the engine's code, which is the same on every operating system."""
+    paths = sorted(PACKAGE_FOLDER.rglob("*.py"), key=lambda path: path.parts)
+    sources = b"".join(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)
+    return hashlib.sha256(sources).hexdigest()[:16]
+
+
+@functools.cache
 def engine_version() -> str:
-    """Differs between any two versions of the engine that might run differently."""
-    sources = b"".join(path.read_bytes() for path in sorted(PACKAGE_FOLDER.rglob("*.py")))
-    libraries = f"{np.__version__} {numba.__version__}".encode()
-    return hashlib.sha256(sources + libraries).hexdigest()[:16]
+    """Return a hash that differs between any two installations that might run differently."""
+    parts = f"{source_version()} {np.__version__} {numba.__version__}"
+    return hashlib.sha256(parts.encode()).hexdigest()[:16]

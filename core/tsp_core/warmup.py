@@ -17,6 +17,7 @@ import numpy as np
 from tsp_core.algorithms.bound.ascent import lower_bounds
 from tsp_core.algorithms.registry import find_algorithm
 from tsp_core.api.fitting import Fit
+from tsp_core.formats.data_table import DataReading
 from tsp_core.insight.birth import story_of
 from tsp_core.kernel_cache import CACHE_FOLDER, PACKAGE_FOLDER
 from tsp_core.problems.demands import Demands
@@ -72,7 +73,7 @@ def warm_up(kind: str, algorithm: str) -> None:
             run.change_problem(problem.with_stops(problem.stops.plus(Stops.at([(0, 0)]))), "")
             run.advance()
         if isinstance(problem, FitProblem):
-            Fit.of(run.snapshot())
+            Fit.of(run.snapshot(), DataReading(problem, ""))
     with contextlib.suppress(OSError):  # then the kernels could not be stored either
         _marker(kind, algorithm).parent.mkdir(parents=True, exist_ok=True)
         _marker(kind, algorithm).touch()

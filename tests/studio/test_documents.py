@@ -51,7 +51,7 @@ def test_an_ambiguous_table_is_previewed_and_can_be_corrected(window, write, set
     )
     settle(window)
     dialog = window.documents.dialog
-    assert "degrees" in dialog.message.text() and len(dialog.picture.points) == 2
+    assert "degrees" in dialog.attempt.questions[0].text and len(dialog.picture.points) == 2
     dialog.swap.click()
     settle(window)
     dialog.import_button.click()

@@ -143,7 +143,7 @@ def test_every_export_is_written(window, space, settle, save_to):
     route = read_route(save_to(".tour"), space.problem)
     assert space.problem.length(route) == pytest.approx(space.best.value)
     assert len(Image.open(save_to(".png")).getcolors(100_000)) > 10
-    assert "Part 1 of 4: Anchorage → " in QGuiApplication.clipboard().text()
+    assert "Part 1 of 3: Anchorage → " in QGuiApplication.clipboard().text()
     window.documents.open(save_to(".tour"))
     settle(window)
     assert "the same as ours" in space.banner.message.text()

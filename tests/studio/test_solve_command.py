@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.support import SAMPLES
+from tsp_core.insight.recipes import command_line
 from tsp_core.run import Run
 
 EIGHT, CAPITALS = SAMPLES / "Eight cities.csv", SAMPLES / "European capitals.csv"
@@ -86,3 +87,63 @@ def test_solving_needs_no_qt():
 def test_the_bound_and_the_settings_reference(command):
     assert "optimal: no shorter" in command("solve", EIGHT, "--bound").out
     assert "crossover=pmx (pmx, order, edge)" in command("settings", "ga").out
+
+
+def test_what_was_read_is_said(command, write):
+    path = write("0,4,50,6\n4,0,5,60\n50,5,0,7\n6,60,7,0")
+    sentence = "Read 4 stops as a cost matrix without labels."
+    text = command("solve", path).out
+    assert text.startswith(sentence) and "4 stops: 22" in text and "optimal" in text
+    result = json.loads(command("solve", path, "--json").out)
+    assert (result["read"], result["optimal"]) == (sentence, True)
+    assert not json.loads(command("solve", CAPITALS, "--json").out)["optimal"]
+
+
+def test_no_leg_settles_zeros(command, write):
+    path = write("0,4,0,6\n4,0,5,0\n0,5,0,7\n6,0,7,0")
+    assert "--no-leg 0" in command("solve", path, status=2).err
+    assert json.loads(command("solve", path, "--no-leg", 0, "--json").out)["length"] == 22
+
+
+def test_kilometres_have_at_most_three_decimals(command, write):
+    assert ": 22.239 km" in command("solve", write("lat,lon\n47.1,9\n47.2,9")).out
+
+
+def test_an_output_is_checked_before_the_search(command, write, tmp_path, monkeypatch):
+    monkeypatch.setattr(Run, "advance", lambda run: pytest.fail("the search began"))
+    (tmp_path / "folder.csv").mkdir()
+    model = write("def f(x):\n    return x[0]", "model.py")
+    assert "Cannot write" in command("solve", EIGHT, "-o", tmp_path / "folder.csv", status=2).err
+    refusal = command("optimize", f"{model}:f", "--var", "x=0:1", "-o", model, status=2)
+    assert "is the input file" in refusal.err
+
+
+def test_a_closed_pipe_does_not_lose_the_file(tmp_path):
+    words = [sys.executable, "-u", "-m", "tsp_studio", "solve", EIGHT, "-o", tmp_path / "r.csv"]
+    for more in (["--json"], []):
+        with subprocess.Popen(
+            words + more, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as child:
+            child.stdout.close()
+            assert b"Traceback" not in child.stderr.read()
+        (tmp_path / "r.csv").unlink()
+
+
+def test_redirected_output_is_unicode_whatever_the_code_page():
+    words = [sys.executable, "-m", "tsp_studio", "solve", EIGHT]
+    assert (
+        "A → "
+        in subprocess.check_output(words, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()
+    )
+
+
+def test_commands_are_quoted_for_windows(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    words = ["optimize", "x^2", "--var", "x=0:1", "x<1", "C:\\My Files\\a.csv"]
+    assert command_line(words) == 'optimize "x^2" --var x=0:1 "x<1" "C:\\My Files\\a.csv"'
+
+
+def test_too_many_stops_for_a_bound_are_told(command, monkeypatch):
+    for module in ("algorithms.bound.ascent", "api.routes"):
+        monkeypatch.setattr(f"tsp_core.{module}.MAX_BOUND_STOPS", 20)
+    assert "no lower bound for more than 20 stops" in command("solve", CAPITALS, "--bound").err

@@ -42,35 +42,54 @@ def compare(
     evaluations: shared.Evaluations = None,
     target: shared.Target = None,
     coordinates: shared.Coordinates = None,
-    columns: Annotated[
-        str | None, Option("--columns", metavar="A,B", help="The coordinates.")
-    ] = None,
+    columns: shared.Columns = None,
+    name_column: shared.NameColumn = None,
+    cost_column: shared.CostColumn = None,
+    kind: shared.Kind = None,
+    labels: shared.Labels = None,
+    no_leg: shared.NoLeg = None,
+    encoding: shared.Encoding = None,
+    decimal: shared.Decimal = None,
+    sheet: shared.Sheet = None,
+    skip_empty: shared.SkipEmpty = False,
 ) -> None:
     """Compare algorithms or settings over many seeds. If interrupted, run it again to resume."""
     from tsp_core.api.comparing import Comparison, open_executor, save_comparison
     from tsp_core.experiments.execution import Experiment
     from tsp_core.experiments.plan import Plan, configurations_of
-    from tsp_core.experiments.report import report_suffix, summary_table
-    from tsp_core.formats.files import check_target
-    from tsp_core.problems.function import EQUALITY_TOLERANCE
+    from tsp_core.experiments.report import report_suffix
+    from tsp_core.files import check_target
     from tsp_core.stopping import Limits
     from tsp_studio.commands import console
 
     if variables:
-        problem = optimize.typed_problem(
-            [source], variables, constraints, maximize, EQUALITY_TOLERANCE
-        )
+        problem = optimize.typed_problem([source], variables, constraints, maximize)
+        inputs, read, notes = problem.files, "", list[str]()
     else:
-        problem = _problem_in(
-            Path(source), coordinates=coordinates, columns=columns and shared.items_of(columns)
+        inputs, (problem, read, notes) = (
+            [source],
+            _problem_in(
+                Path(source),
+                coordinates=coordinates,
+                columns=columns and shared.items_of(columns),
+                name_column=name_column,
+                cost_column=cost_column,
+                kind=kind,
+                labels=labels,
+                no_leg=no_leg,
+                encoding=encoding,
+                decimal=decimal,
+                sheet=sheet,
+                skip_empty=skip_empty,
+            ),
         )
     for path in output or []:
         report_suffix(path)
-        check_target(path, source=None if variables else source)
+        check_target(path, [*inputs, store])
     configurations = configurations_of(problem.kind, algorithms, shared.settings_of(assignments))
     plan = Plan(problem, configurations, runs, Limits(generations, time, evaluations, target), seed)
     experiment = Experiment(plan, store or True)
-    console.warn(experiment.notes)
+    console.account(read, [*notes, *experiment.notes], as_json or not read)
 
     def describe() -> str:
         done = len(experiment.trials)
@@ -84,33 +103,43 @@ def compare(
             f"A run of {t.label} failed: {one_line(t.error)}" for t in comparison.runs if t.error
         )
     )
-    if as_json:
-        print(json.dumps(comparison.as_dict(), allow_nan=False))
-    else:
-        rows = summary_table(comparison)
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for first, *others in rows:
-            print(first.ljust(widths[0]), *map(str.rjust, others, widths[1:]), sep="  ")
-        print(
-            f"\n{comparison.verdict}\n{len(comparison.runs):,} of {plan.size:,} runs ·"
-            f" seeds from {comparison.seed}"
-        )
-    for path in output or []:
-        save_comparison(comparison, path)
+    try:
+        for path in output or []:
+            save_comparison(comparison, path)
+    finally:  # in this order, neither a closed pipe nor a full disk loses the result
+        if as_json:
+            print(json.dumps({"read": read or None} | comparison.as_dict(), allow_nan=False))
+        else:
+            _print_table(comparison)
     if comparison.runs and all(trial.error for trial in comparison.runs):
         raise SystemExit(2)
 
 
-def _problem_in(path: Path, **read_options: Any) -> Any:
+def _print_table(comparison: Any) -> None:
+    from tsp_core.experiments.report import summary_table
+
+    rows = summary_table(comparison)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *others in rows:
+        print(first.ljust(widths[0]), *map(str.rjust, others, widths[1:]), sep="  ")
+    print(
+        f"\n{comparison.verdict}\n{len(comparison.runs):,} of {comparison.plan.size:,} runs ·"
+        f" seeds from {comparison.seed}"
+    )
+
+
+def _problem_in(path: Path, **read_options: Any) -> tuple[Any, str, list[str]]:
+    """Return the problem, the sentence on how it was read, and any notes."""
     from tsp_core.api.routes import load_route
     from tsp_core.errors import InputError
-    from tsp_core.formats.files import read_bytes
+    from tsp_core.files import read_bytes
     from tsp_core.formats.project import is_project, parse_project
     from tsp_core.problems.script import Script
 
     data = read_bytes(path)
     if not is_project(data):
-        return load_route(path, **read_options).problem
+        reading = load_route(path, **read_options)
+        return reading.problem, reading.sentence, reading.notes
     problem = parse_project(data).problem
     for objective in getattr(problem, "objectives", ()):
         if isinstance(script := objective.source, Script):  # opening a file never runs code
@@ -118,4 +147,4 @@ def _problem_in(path: Path, **read_options: Any) -> Any:
                 f"This project would run {script.path}. To allow it, give FILE.py:FUNCTION"
                 f" and --var."
             )
-    return problem
+    return problem, "Read the problem of a project.", []

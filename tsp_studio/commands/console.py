@@ -105,15 +105,31 @@ def finishing(run: Run[Any]) -> Iterator[Snapshot[Any]]:
 
 def warn(notes: Iterable[str]) -> None:
     for note in notes:
-        print(f"Note: {note}", file=sys.stderr)
+        print(f"Note: {one_line(note)}", file=sys.stderr)
 
 
-def report(outcome: Outcome, as_json: bool, lines: Iterable[str]) -> None:
-    if as_json:
-        print(json.dumps(outcome.as_dict(), allow_nan=False))
-        return
-    print("\n".join(map(one_line, lines)))
-    print(
-        f"{counted(outcome.generations, 'generation')} · {outcome.seconds:.2f} s"
-        f" · seed {outcome.seed} · stopped: {Reason(outcome.stopped).phrase}"
-    )
+def account(sentence: str, notes: Iterable[str], as_json: bool) -> None:
+    """Say what was read before the search begins. JSON holds the sentence itself."""
+    if not as_json:
+        with contextlib.suppress(BrokenPipeError):  # the files are still wanted
+            print(one_line(sentence))
+    warn(notes)
+
+
+@contextlib.contextmanager
+def reporting(outcome: Outcome, as_json: bool, lines: Iterable[str]) -> Iterator[None]:
+    """Print the result after the block has written its files, even if that fails.
+
+    In this order, neither a closed pipe nor a full disk loses the result.
+    """
+    try:
+        yield
+    finally:
+        if as_json:
+            print(json.dumps(outcome.as_dict(), allow_nan=False))
+        else:
+            print("\n".join(map(one_line, lines)))
+            print(
+                f"{counted(outcome.generations, 'generation')} · {outcome.seconds:.2f} s"
+                f" · seed {outcome.seed} · stopped: {Reason(outcome.stopped).phrase}"
+            )

@@ -35,36 +35,39 @@ def fit(
     stagnation: shared.Stagnation = None,
     encoding: shared.Encoding = None,
     decimal: shared.Decimal = None,
+    dates: Annotated[
+        str | None, shared.reading("--dates", "Whether the day or the month is first.", "dmy|mdy")
+    ] = None,
     sheet: shared.Sheet = None,
 ) -> None:
     """Evolve a formula that predicts one column of a table from the others."""
     from tsp_core.api.fitting import Fit, formula_suffix, load_fit
-    from tsp_core.formats.files import check_target
+    from tsp_core.files import check_target
     from tsp_core.run import Run
     from tsp_core.stopping import Limits
+    from tsp_core.tables.options import ReadOptions
     from tsp_studio.commands import console
 
-    problem, notes = load_fit(
+    reading = load_fit(
         table,
         predict,
-        inputs=None if inputs is None else shared.items_of(inputs),
-        functions=shared.items_of(functions),
-        encoding=encoding,
-        decimal=decimal,
-        sheet=sheet,
+        None if inputs is None else shared.items_of(inputs),
+        shared.items_of(functions),
+        ReadOptions(encoding=encoding, decimal=decimal, dates=dates, sheet=sheet),
     )
-    console.warn(notes)
+    problem = reading.problem
     if output is not None:
         formula_suffix(output)
-        check_target(output, source=table)
+        check_target(output, [table])
     limits = Limits(generations, time, evaluations, target, stagnation)
     run = Run(problem, algorithm, shared.settings_of(assignments), limits, seed, threads)
+    console.account(reading.sentence, reading.notes, as_json)
     with console.finishing(run) as snapshot:
-        result = Fit.of(snapshot, notes)
+        result = Fit.of(snapshot, reading)
     lines = [
         f"{problem.target_name} = {result.formula}",
         errors_phrase(result.rmse, result.held_out_rmse),
     ]
-    console.report(result, as_json, lines)
-    if output is not None:
-        result.save(output)
+    with console.reporting(result, as_json, lines):
+        if output is not None:
+            result.save(output)

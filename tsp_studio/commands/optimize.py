@@ -35,7 +35,12 @@ Constraints = Annotated[
     list[str] | None, Option("--subject-to", metavar="CONSTRAINT", help='Such as "x + y <= 1".')
 ]
 Maximize = Annotated[bool, Option("--maximize", "--maximise", help="Seek the highest value.")]
-Tolerance = Annotated[float, Option("--equality-tolerance", help="How far an equality may be off.")]
+Tolerance = Annotated[
+    float | None,
+    Option(
+        "--equality-tolerance", help="How far an equality may be off. By default it suits its size."
+    ),
+]
 
 
 def optimize(
@@ -43,7 +48,7 @@ def optimize(
     variables: Variables = None,
     constraints: Constraints = None,
     maximize: Maximize = False,
-    equality_tolerance: Tolerance = 1e-8,
+    equality_tolerance: Tolerance = None,
     output: Annotated[
         Path | None, Option("--output", metavar="OUT.csv", help="Export. Also -o.")
     ] = None,
@@ -63,22 +68,22 @@ def optimize(
 ) -> None:
     """Find the best point of a formula within bounds and constraints."""
     from tsp_core.api.functions import initial_points, outcome_of
-    from tsp_core.formats.files import check_target
+    from tsp_core.files import check_target
     from tsp_core.run import Run
     from tsp_core.stopping import Limits
     from tsp_studio.commands import console
 
     problem = typed_problem(formulas, variables, constraints, maximize, equality_tolerance)
     if output is not None:
-        check_target(output)
+        check_target(output, problem.files)
     limits = Limits(generations, time, evaluations, target, stagnation)
     starts = initial_points(problem, initial and [point.split(",") for point in initial])
     run = Run(problem, algorithm, shared.settings_of(assignments), limits, seed, threads, starts)
     with console.finishing(run) as snapshot:
         result = outcome_of(snapshot)
-        console.report(result, as_json, _summary(result))
-        if output is not None:
-            result.save(output)
+        with console.reporting(result, as_json, _summary(result)):
+            if output is not None:
+                result.save(output)
 
 
 def typed_problem(
@@ -86,7 +91,7 @@ def typed_problem(
     variables: list[str] | None,
     constraints: list[str] | None,
     maximize: bool,
-    equality_tolerance: float,
+    equality_tolerance: float | None = None,
 ) -> Any:
     from tsp_core.api.functions import load_function
     from tsp_core.problems.formulas.syntax import parse_constraint

@@ -17,7 +17,7 @@ def stopping(name: str, help: str, metavar: str) -> Any:
     return Option(name, help=help, metavar=metavar, rich_help_panel=panel)
 
 
-def reading(name: str, help: str, metavar: str) -> Any:
+def reading(name: str, help: str, metavar: str | None) -> Any:
     return Option(name, help=help, metavar=metavar, rich_help_panel="Reading the file")
 
 
@@ -35,7 +35,22 @@ Stagnation = Annotated[
 ]
 Encoding = Annotated[str | None, reading("--encoding", "Such as utf-8, cp1252 or gbk.", "NAME")]
 Decimal = Annotated[str | None, reading("--decimal", 'The decimal mark: "." or ",".', "MARK")]
-Sheet = Annotated[str | None, reading("--sheet", "The sheet of a workbook.", "NAME")]
+Sheet = Annotated[
+    str | None, reading("--sheet", "The sheet of a workbook, or a key in JSON.", "NAME")
+]
+Columns = Annotated[
+    str | None, reading("--columns", "The coordinates, by heading or number from 1.", "A,B")
+]
+NameColumn = Annotated[str | None, reading("--name-column", "The stops' names.", "C")]
+CostColumn = Annotated[str | None, reading("--cost-column", "In a list of legs.", "C")]
+Kind = Annotated[str | None, reading("--kind", "What a table holds.", "stops|matrix|legs")]
+Labels = Annotated[
+    str | None, reading("--labels", "Where a matrix has them.", "none|top|side|both")
+]
+NoLeg = Annotated[str | None, reading("--no-leg", "The cost that means no road.", "VALUE|none")]
+SkipEmpty = Annotated[
+    bool, reading("--skip-empty", "Leave out stops that lack a coordinate.", None)
+]
 Coordinates = Annotated[
     str | None,
     reading("--coordinates", "What the coordinate columns hold, in order.", "xy|latlon|lonlat"),

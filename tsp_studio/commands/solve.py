@@ -9,8 +9,7 @@ from typer import Argument, Option
 
 from tsp_core.errors import InputError, quoted
 from tsp_studio.commands import options as shared
-from tsp_studio.commands.options import reading
-from tsp_studio.wording import amount, bound_phrase, counted, saving_phrase
+from tsp_studio.wording import bound_phrase, counted, distance, saving_phrase
 
 if TYPE_CHECKING:
     from tsp_core import Tour
@@ -33,6 +32,12 @@ def solve(
             help="Export: .csv .tour .svg .png .gpx .kml .geojson, or .txt for map links.",
         ),
     ] = None,
+    waypoints: Annotated[
+        int,
+        Option(
+            "--waypoints", metavar="N", help="In each map link: 3 for a browser, 9 for the app."
+        ),
+    ] = 3,
     as_json: shared.Json = False,
     bound: Annotated[
         bool, Option("--bound", help="Prove how near the optimum the route is.")
@@ -56,25 +61,22 @@ def solve(
     target: shared.Target = None,
     stagnation: shared.Stagnation = None,
     coordinates: shared.Coordinates = None,
-    columns: Annotated[
-        str | None, reading("--columns", "The coordinates, by heading or number from 1.", "A,B")
-    ] = None,
-    name_column: Annotated[str | None, reading("--name-column", "The stops' names.", "C")] = None,
-    cost_column: Annotated[str | None, reading("--cost-column", "In a list of legs.", "C")] = None,
-    kind: Annotated[
-        str | None, reading("--kind", "What a table holds.", "stops|matrix|legs")
-    ] = None,
+    columns: shared.Columns = None,
+    name_column: shared.NameColumn = None,
+    cost_column: shared.CostColumn = None,
+    kind: shared.Kind = None,
+    labels: shared.Labels = None,
+    no_leg: shared.NoLeg = None,
     encoding: shared.Encoding = None,
     decimal: shared.Decimal = None,
     sheet: shared.Sheet = None,
-    skip_empty: Annotated[
-        bool, Option("--skip-empty", help="Leave out stops that lack a coordinate.")
-    ] = False,
+    skip_empty: shared.SkipEmpty = False,
 ) -> None:
     """Find the shortest route through the stops in a file."""
-    from tsp_core.api.routes import Tour, initial_tours, load_route
+    from tsp_core.api.routes import Tour, initial_tours, load_route, noting_bound_limit
+    from tsp_core.files import check_target
     from tsp_core.formats.exporting import route_format
-    from tsp_core.formats.files import check_target
+    from tsp_core.formats.map_links import checked_waypoints
     from tsp_core.run import Run
     from tsp_core.stopping import Limits
     from tsp_studio.commands import console
@@ -88,6 +90,8 @@ def solve(
         forbidden=map(_leg, forbid or []),
         unit=unit,
         kind=kind,
+        labels=labels,
+        no_leg=no_leg,
         coordinates=coordinates,
         columns=None if columns is None else shared.items_of(columns),
         name_column=name_column,
@@ -97,19 +101,21 @@ def solve(
         sheet=sheet,
         skip_empty=skip_empty,
     )
-    console.warn(loaded.notes)
+    loaded = noting_bound_limit(loaded) if bound else loaded
+    checked_waypoints(waypoints)
     problem = loaded.problem
     for path in output or []:  # before the search, not after it
         route_format(path, problem)
-        check_target(path, source=file)
+        check_target(path, [file])
     limits = Limits(generations, time, evaluations, target, stagnation)
     settings, starts = shared.settings_of(assignments), initial_tours(problem, initial)
     run = Run(problem, algorithm, settings, limits, seed, threads, starts)
+    console.account(loaded.sentence, loaded.notes, as_json)
     with console.finishing(run) as snapshot:
-        tour = Tour.of(snapshot, loaded.notes, _lower_bound(problem) if bound else None)
-    console.report(tour, as_json, _summary(tour))
-    for path in output or []:
-        tour.save(path)
+        tour = Tour.of(snapshot, loaded, _lower_bound(problem) if bound else None)
+    with console.reporting(tour, as_json, _summary(tour)):
+        for path in output or []:
+            tour.save(path, waypoints)
 
 
 def _lower_bound(problem: Any) -> float | None:
@@ -141,10 +147,11 @@ def _summary(tour: "Tour") -> Iterator[str]:
     else:
         yield "To get the order of the stops, add --json or -o route.csv."
     shape = "Loop" if problem.demands.closed else "Path"
+    length = distance(tour.length, problem.unit, decimals=3, digits=8)
     facts = [
-        f"{shape} through {counted(len(problem), 'stop')}: {amount(tour.length, problem.unit, 8)}",
+        f"{shape} through {counted(len(problem), 'stop')}: {length}",
         "in straight lines, not along roads" if problem.on_globe else "",
         saving_phrase(tour.saving),
-        bound_phrase(tour.length, tour.lower_bound),
+        bound_phrase(tour.length, tour.lower_bound, tour.optimal),
     ]
     yield " · ".join(filter(None, facts))

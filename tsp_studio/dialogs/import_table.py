@@ -1,7 +1,8 @@
 """Shows how a table will be read, and lets the user correct it."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+import functools
+from collections.abc import Mapping
+from dataclasses import replace
 
 from PySide6.QtWidgets import (
     QDialog,
@@ -12,18 +13,25 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tsp_core.errors import AmbiguousError, InputError
-from tsp_core.formats import cost_table
-from tsp_core.formats.grid import Grid
-from tsp_core.formats.options import Reading, ReadOptions
-from tsp_core.formats.reading import parse, read_grid
-from tsp_core.formats.stop_table import SKIPPED, layout_of
-from tsp_core.formats.table import table_of
+from tsp_core.formats.preview import Attempt, attempt_reading
+from tsp_core.tables.grid import Grid
+from tsp_core.tables.options import ReadOptions
 from tsp_studio.chores import Chore, Chores, describe_failure
 from tsp_studio.theme import set_role
 from tsp_studio.views.route_picture import RoutePicture
-from tsp_studio.widgets import Choice, button, column, label, named, row
-from tsp_studio.wording import counted
+from tsp_studio.widgets import (
+    STRETCH,
+    Choice,
+    Segments,
+    button,
+    column,
+    holder,
+    label,
+    menu_text,
+    named,
+    row,
+    show_text,
+)
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 30
 _KINDS = {
@@ -50,82 +58,25 @@ _ENCODINGS = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
+_LABELS = {"none": "None", "top": "On top", "side": "At the side", "both": "On top and at the side"}
 _COLUMN_LABELS = {"latlon": ("Latitude", "Longitude"), "xy": ("x", "y"), "legs": ("From", "To")}
 
 
-@dataclass
-class Attempt:
-    """One reading of the table, with every guess spelt out in `options`."""
-
-    options: ReadOptions
-    grid: Grid | None = None
-    titles: tuple[str, ...] = ()
-    reading: Reading | None = None
-    question: str = ""  # what had to be guessed
-    error: str = ""
-
-
-def attempt_reading(data: bytes, options: ReadOptions, grid: Grid | None = None) -> Attempt:
-    attempt = Attempt(options, grid)
-    try:
-        content = grid or parse(data, options)
-        if not isinstance(content, Grid):
-            raise InputError("Read in this way, the file is not a table.")
-        attempt.grid = content
-        _spell_out(attempt, content)
-        try:
-            attempt.reading = read_grid(content, attempt.options)
-        except AmbiguousError as doubt:
-            if (
-                attempt.options.coordinates
-                or attempt.options.kind != "stops"
-                or "degrees" not in doubt.question
-            ):
-                raise
-            attempt.question += " Are these degrees, or points on a plane? Check the picture."
-            attempt.reading = _as_degrees(attempt, content)
-        if any(note.startswith(SKIPPED) for note in attempt.reading.notes):
-            attempt.question += " Import anyway?"
-        _ = attempt.reading.problem.positions  # laid out here, away from the window's thread
-    except InputError as error:
-        attempt.error = getattr(error, "question", str(error))
+def previewed(
+    data: bytes,
+    options: ReadOptions,
+    grid: Grid | None = None,
+    answers: Mapping[str, str] | None = None,
+) -> Attempt:
+    """Read a file and lay out its picture, away from the window's thread."""
+    attempt = attempt_reading(data, options, grid, answers)
+    _ = attempt.reading and attempt.reading.problem.positions
     return attempt
 
 
-def _spell_out(attempt: Attempt, grid: Grid) -> None:
-    options = attempt.options
-    if options.kind == "matrix" or (
-        options.kind is None and cost_table.find_square(cost_table.without_extras(grid))
-    ):
-        attempt.options = replace(options, kind="matrix")
-        return
-    table = table_of(grid)
-    attempt.titles = tuple(table.titles[:200])
-    if options.kind != "stops" and (legs := cost_table.leg_columns(table, options)):
-        origin, destination, cost = (table.titles[index] for index in legs)
-        attempt.options = replace(
-            options, kind="legs", columns=(origin, destination), cost_column=cost
-        )
-    elif options.kind != "legs":
-        attempt.options = replace(options, kind="stops", skip_empty=True)
-        layout = layout_of(table, options)
-        columns, kind = [table.titles[index] for index in layout.columns], layout.coordinates
-        if kind == "lonlat" and len(columns) == 2:
-            columns, kind = columns[::-1], "latlon"
-        name = "" if layout.name_column is None else table.titles[layout.name_column]
-        attempt.options = replace(
-            attempt.options, columns=tuple(columns), coordinates=kind, name_column=name
-        )
-        attempt.question = layout.doubt or ""
-
-
-def _as_degrees(attempt: Attempt, grid: Grid) -> Reading:
-    attempt.options = replace(attempt.options, coordinates="latlon")
-    try:
-        return read_grid(grid, attempt.options)
-    except InputError:
-        attempt.options = swapped(attempt.options)
-        return read_grid(grid, attempt.options)
+def _short(caption: str) -> str:
+    """Several answers must fit side by side. The question itself spells each one out."""
+    return caption.removeprefix("Coordinates in ").removeprefix("Legs that cost ")[:64]
 
 
 def swapped(options: ReadOptions) -> ReadOptions:
@@ -146,11 +97,15 @@ class ImportDialog(QDialog):
         self.kind = Choice("Kind", _KINDS)
         self.first, self.second = Choice("First column"), Choice("Second column")
         self.name, self.cost, self.sheet = Choice("Name"), Choice("Cost"), Choice("Sheet")
+        self.labels = Choice("Labels", _LABELS)
+        self.labels.chosen.connect(
+            lambda labels: self._try(replace(self.attempt.used, labels=labels))
+        )
         self.encoding = Choice("Encoding", _ENCODINGS)
         self.decimal = Choice(
             "Decimal mark", {None: "Automatic", ".": "Point: 1.5", ",": "Comma: 1,5"}
         )
-        self.swap = button("Swap the two", lambda: self._try(swapped(self.attempt.options)))
+        self.swap = button("Swap the two", lambda: self._try(swapped(self._shown)))
         self.swap.setAutoDefault(False)  # Enter imports
         self._first_label, self._second_label = label(), label()
         self._form = form = QFormLayout()
@@ -161,6 +116,7 @@ class ImportDialog(QDialog):
             ("", self.swap),
             ("Name", self.name),
             ("Cost", self.cost),
+            ("Labels", self.labels),
             ("Sheet", self.sheet),
             ("Encoding", self.encoding),
             ("Decimal mark", self.decimal),
@@ -181,16 +137,21 @@ class ImportDialog(QDialog):
         self.cells.horizontalHeader().hide()
         self.cells.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.cells.setFixedHeight(7 * self.cells.verticalHeader().defaultSectionSize())
-        self.message = label(wrap=True)
+        self.message, self.notes = label(wrap=True), label(role="error", wrap=True)
+        self.answers: list[Segments] = []
+        self._questions, self._asked = column(), list[QWidget]()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.import_button = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         self.import_button.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        top, bottom = row(form, self.picture, spacing=14), row(self.message, buttons)
+        top, bottom = (
+            row(form, self.picture, spacing=14),
+            row(column(self.message, self.notes, spacing=2), buttons, spacing=14),
+        )
         top.setStretch(1, 1)
         bottom.setStretch(0, 1)
-        self.setLayout(column(top, self.cells, bottom, margin=14, spacing=10))
+        self.setLayout(column(top, self.cells, self._questions, bottom, margin=14, spacing=10))
         self.resize(860, 600)
         self._show(first)
 
@@ -199,9 +160,11 @@ class ImportDialog(QDialog):
         super().done(result)
 
     def _choose_kind(self, kind: str) -> None:
-        options = self.attempt.options
+        options = self._shown
         if kind in ("matrix", "legs") or options.kind != "stops":
-            options = replace(options, columns=None, cost_column=None, name_column=None)
+            options = replace(
+                options, columns=None, cost_column=None, name_column=None, labels=None
+            )
         is_points = kind in ("latlon", "xy")
         self._try(
             replace(
@@ -213,62 +176,87 @@ class ImportDialog(QDialog):
 
     def _choose_columns(self) -> None:
         columns = tuple(dict.fromkeys(filter(None, [self.first.value(), self.second.value()])))
-        cost = self.cost.value() if self.attempt.options.kind == "legs" else None
-        changes: dict[str, Any] = {
+        cost = self.cost.value() if self.attempt.used.kind == "legs" else None
+        changes = {
             "name_column": self.name.value(),
             "decimal": self.decimal.value(),
         }
-        self._try(
-            replace(self.attempt.options, columns=columns or None, cost_column=cost, **changes)
-        )
+        self._try(replace(self._shown, columns=columns or None, cost_column=cost, **changes))
 
     def _choose_source(self) -> None:
         self._try(ReadOptions(encoding=self.encoding.value(), sheet=self.sheet.value()), again=True)
 
-    def _try(self, options: ReadOptions, again: bool = False) -> None:
+    @property
+    def _shown(self) -> ReadOptions:
+        """The options as the controls show them, with the latitude first."""
+        used = self.attempt.used
+        if used.coordinates == "lonlat" and len(used.columns or ()) == 2:
+            return replace(swapped(used), coordinates="latlon")
+        return used
+
+    def _answer(self, question: str, captions: dict[str, str], shown: str) -> None:
+        answers = {each.text: each.chosen for each in self.attempt.questions}
+        self._try(self.attempt.given, again=True, answers=answers | {question: captions[shown]})
+
+    def _try(
+        self, options: ReadOptions, again: bool = False, answers: Mapping[str, str] | None = None
+    ) -> None:
         data, grid = self._data, None if again else self.attempt.grid
         self.import_button.setEnabled(False)
         self._chores.abandon(self._chore)
         self._chore = self._chores.start(
             "",
-            lambda: attempt_reading(data, options, grid),
+            lambda: previewed(data, options, grid, answers),
             self._show,
-            lambda error: self._show(Attempt(options, error=describe_failure(error))),
+            lambda error: self._show(Attempt(options, options, error=describe_failure(error))),
         )
 
     def _show(self, attempt: Attempt) -> None:
-        self.attempt, options, reading = attempt, attempt.options, attempt.reading
-        is_degrees = options.coordinates in ("latlon", "lonlat")
-        kind = (
-            options.kind if options.kind in ("matrix", "legs") else "latlon" if is_degrees else "xy"
-        )
-        self._show_choices(attempt, kind)
+        self.attempt, reading = attempt, attempt.reading
+        self._show_choices(attempt)
         self._show_cells(attempt.grid or Grid())
+        self._show_questions(attempt)
         self.import_button.setEnabled(reading is not None)
         self.picture.show_problem(reading.problem if reading else RoutePicture.EMPTY, refit=True)
-        facts = [f"{counted(len(reading.problem), 'stop')}.", *reading.notes] if reading else []
-        self.message.setText(attempt.error or " ".join([*facts, attempt.question.strip()]))
-        set_role(self.message, "error" if attempt.error else "heading" if attempt.question else "")
+        self.message.setText(reading.sentence if reading else attempt.error)
+        set_role(self.message, "" if reading else "error")
+        show_text(self.notes, " ".join(reading.notes) if reading else "")
 
-    def _show_choices(self, attempt: Attempt, kind: str) -> None:
-        options, titles = attempt.options, {title: title for title in attempt.titles}
+    def _show_questions(self, attempt: Attempt) -> None:
+        for old in self._asked:
+            old.hide()
+            old.deleteLater()
+        self._asked, self.answers = [], []
+        for question in attempt.questions:
+            captions = {menu_text(_short(caption)): caption for caption in question.answers}
+            self.answers.append(answers := Segments(captions))
+            answers.select(menu_text(_short(question.chosen)))
+            answers.chosen.connect(functools.partial(self._answer, question.text, captions))
+            for part in answers.buttons.values():
+                part.setAutoDefault(False)  # Enter imports
+            text = label(question.text, "heading", wrap=True)
+            self._asked.append(holder(column(text, row(answers, STRETCH), spacing=4)))
+            self._questions.addWidget(self._asked[-1])
+
+    def _show_choices(self, attempt: Attempt) -> None:
+        options, titles = self._shown, dict(enumerate(attempt.titles, 1))
+        kind = "latlon" if options.coordinates in ("latlon", "lonlat") else "xy"
+        kind = options.kind if options.kind in ("matrix", "legs") else kind
         columns, sheets = options.columns or (None,), attempt.grid.sheets if attempt.grid else []
-        self.kind.set_value(kind)
+        self.kind.set_value(kind if options.kind else None)
+        self.decimal.set_value(options.decimal)
         for text, caption in zip(
             _COLUMN_LABELS.get(kind, ("", "")), (self._first_label, self._second_label), strict=True
         ):
             caption.setText(text)
+        sheet = options.sheet or (attempt.grid and attempt.grid.sheet)
         for choice, choices, value, is_shown in (
             (self.first, titles, columns[0], kind != "matrix"),
             (self.second, titles, columns[-1], kind != "matrix"),
-            (self.name, {"": "None", **titles}, options.name_column, kind in ("latlon", "xy")),
+            (self.name, {0: "None"} | titles, options.name_column, kind in ("latlon", "xy")),
             (self.cost, titles, options.cost_column, kind == "legs"),
-            (
-                self.sheet,
-                {None: "First with numbers"} | {s: s for s in sheets},
-                options.sheet,
-                len(sheets) > 1,
-            ),
+            (self.labels, _LABELS, options.labels, kind == "matrix"),
+            (self.sheet, {name: name for name in sheets}, sheet, len(sheets) > 1),
             (self.encoding, _ENCODINGS, options.encoding, not sheets),
         ):
             choice.set_options(choices)

@@ -42,7 +42,12 @@ from tsp_studio.widgets import (
 _USUAL_BOUNDS = (-5.0, 5.0)
 _TYPING_PAUSE_MS = 300
 _TOLERANCE = Spec(
-    "Equalities hold to", "How far the two sides of an equality may differ.", float, valid=(0, 1e9)
+    "Equalities hold to",
+    "How far the two sides of an equality may differ. Left empty, it suits their size.",
+    float,
+    optional=True,
+    valid=(0, 1e9),
+    when_empty="automatic",
 )
 
 
@@ -248,6 +253,6 @@ class FunctionPanel(QWidget):
     def _set_variables(self, variables: tuple[Variable, ...]) -> None:
         self._announce(replace(self.problem, variables=variables), "Edit bounds")
 
-    def _set_tolerance(self, tolerance: float) -> None:
+    def _set_tolerance(self, tolerance: float | None) -> None:
         if tolerance != self.problem.equality_tolerance:
             self._announce(replace(self.problem, equality_tolerance=tolerance), "Edit tolerance")

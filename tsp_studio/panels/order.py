@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from tsp_core.compiled import Array
 from tsp_core.problems.tour import TourProblem
 from tsp_studio.widgets import column, plain_table, tooltip
-from tsp_studio.wording import amount
+from tsp_studio.wording import distance
 
 Role = Qt.ItemDataRole
 
@@ -32,14 +32,16 @@ class _Visits(QAbstractTableModel):
 
     def data(self, index: Any, role: int = 0) -> Any:
         visit, problem = index.row(), self.problem
-        if problem is None or role not in (Role.DisplayRole, Role.ToolTipRole):
+        if problem is None or role not in (Role.DisplayRole, Role.ToolTipRole, Role.EditRole):
             return None
         if index.column() == 0:
             text = f"{visit + 1}. {problem.stops.label(self.stops[visit])[:200]}"
         else:
             leg = problem.distances(self.stops[[visit - 1]], self.stops[[visit]])[0]
-            text = amount(leg, digits=3) if visit else ""
-        return text if role == Role.DisplayRole else tooltip(text)
+            text = distance(leg, problem.unit, digits=5).removesuffix(problem.unit).strip() * bool(
+                visit
+            )
+        return tooltip(text) if role == Role.ToolTipRole else text
 
 
 class OrderTable(QWidget):
@@ -50,10 +52,9 @@ class OrderTable(QWidget):
         self.model = _Visits(self)
         self.table = plain_table("Visiting order", self.model)
         self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
-        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
         self.table.selectionModel().currentRowChanged.connect(self._announce)
         header = self.table.horizontalHeader()
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("8,888") + 12)
+        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("88,888,888") + 12)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setLayout(column(self.table))
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from tsp_studio.theme import faded, theme
 from tsp_studio.views.curve import Curve
-from tsp_studio.widgets import STRETCH, by_keyboard, column, named, row
+from tsp_studio.widgets import STRETCH, by_keyboard, column, named, row, screen_only
 
 
 class ProgressPanel(QWidget):
@@ -29,7 +29,7 @@ class ProgressPanel(QWidget):
         self.show_key("")
 
     def add_switch(self, text: str, action: QAction) -> None:
-        box = by_keyboard(QCheckBox(text))
+        box = screen_only(by_keyboard(QCheckBox(text)))
         box.toggled.connect(action.setChecked)
         action.toggled.connect(box.setChecked)
         self.header.addWidget(box)

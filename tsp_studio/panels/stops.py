@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QMenu, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
 from tsp_core.compiled import Array
 from tsp_core.problems.distances import Rule
@@ -34,10 +34,12 @@ from tsp_studio.widgets import (
     show_text,
     tooltip,
 )
-from tsp_studio.wording import counted
+from tsp_studio.wording import amount, counted
 
 Role = Qt.ItemDataRole
 _MOST_SELECTED_RANGES = 500
+_MOST_IN_TOOLTIP = 40  # more lines would not fit on a screen
+_SAMPLE_ROWS = 50
 
 
 def coordinate_axes(problem: TourProblem) -> list[tuple[str, int]]:
@@ -53,10 +55,17 @@ class StopsModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.problem = TourProblem(Stops.at([]))
+        self._axes, self._headings = [-1], ["Name"]
 
     def show_problem(self, problem: TourProblem) -> None:
-        old, self.problem = self.problem, problem
-        if len(old) != len(problem) or coordinate_axes(old) != coordinate_axes(problem):
+        old_shape, self.problem = (self.rowCount(), self._headings), problem
+        self._axes = [-1, *(axis for _, axis in coordinate_axes(problem))]
+        self._headings = [
+            "Name",
+            *(title for title, _ in coordinate_axes(problem)),
+            *problem.stops.columns,
+        ]
+        if old_shape != (len(problem), self._headings):
             self.beginResetModel()
             self.endResetModel()
         elif len(problem):
@@ -68,34 +77,35 @@ class StopsModel(QAbstractTableModel):
         return len(self.problem)
 
     def columnCount(self, parent: Any = None) -> int:
-        return 1 + len(coordinate_axes(self.problem))
+        return len(self._headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
-            return ["Name", *(title for title, _ in coordinate_axes(self.problem)), "", ""][section]
+            return "".join(self._headings[section : section + 1])
         return None
 
     def flags(self, index: Any) -> Qt.ItemFlag:
-        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
-
-    def _axis(self, column: int) -> int:
-        return coordinate_axes(self.problem)[column - 1][1] if column else -1
+        usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return usable | Qt.ItemFlag.ItemIsEditable if index.column() < len(self._axes) else usable
 
     def data(self, index: Any, role: int = 0) -> Any:
-        stops, stop, axis = self.problem.stops, index.row(), self._axis(index.column())
-        if role == Role.DisplayRole:
-            return stops.label(stop) if axis < 0 else f"{stops.points[stop, axis]:.6g}"
-        if role == Role.EditRole:
-            return stops.names[stop] if axis < 0 else repr(float(stops.points[stop, axis]))
+        stops, stop, column = self.problem.stops, index.row(), index.column()
         if role == Role.ToolTipRole:
             return tooltip(describe_stop(self.problem, stop))
-        if role == Role.ForegroundRole and axis >= 0:
+        if role == Role.ForegroundRole and 0 < column < len(self._axes):
             return QColor(theme.colors.muted)
-        return None
+        if role not in (Role.DisplayRole, Role.EditRole):
+            return None
+        if column >= len(self._axes):
+            return stops.columns[self._headings[column]][stop]
+        if column == 0:
+            return stops.label(stop) if role == Role.DisplayRole else stops.names[stop]
+        value = float(stops.points[stop, self._axes[column]])
+        return amount(value, digits=6).replace(",", "") if role == Role.DisplayRole else repr(value)
 
     def setData(self, index: Any, value: Any, role: int = 0) -> bool:
         if value != self.data(index, Role.EditRole):
-            self.cell_edited.emit(index.row(), self._axis(index.column()), str(value))
+            self.cell_edited.emit(index.row(), self._axes[index.column()], str(value))
         return True
 
 
@@ -103,7 +113,9 @@ def describe_stop(problem: TourProblem, stop: int) -> str:
     stops = problem.stops
     place = ", ".join(f"{stops.points[stop, axis]:.8g}" for _, axis in coordinate_axes(problem))
     extras = [f"{title}: {cells[stop]}" for title, cells in stops.columns.items() if cells[stop]]
-    return "\n".join(line[:200] for line in [stops.label(stop), place, *extras[:8]] if line)
+    return "\n".join(
+        line[:200] for line in [stops.label(stop), place, *extras[:_MOST_IN_TOOLTIP]] if line
+    )
 
 
 class StopsPanel(QWidget):
@@ -118,8 +130,9 @@ class StopsPanel(QWidget):
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._request_menu)
         table.selectionModel().selectionChanged.connect(self._announce_selection)
-        width = self.fontMetrics().horizontalAdvance("-888.888") + 10
-        table.horizontalHeader().setDefaultSectionSize(width)
+        table.horizontalHeader().setResizeContentsPrecision(_SAMPLE_ROWS)
+        table.setHorizontalScrollMode(table.ScrollMode.ScrollPerPixel)
+        table.resized.connect(self._fit_columns)
         self._is_echoing = False
         self.shape = Choice("Shape", {True: "Loop: back to the start", False: "Path: one way"})
         self.unit = Choice("Unit", {"km": "Kilometres", "mi": "Miles"})
@@ -144,18 +157,26 @@ class StopsPanel(QWidget):
 
     def show_problem(self, problem: TourProblem) -> None:
         self.model.show_problem(problem)
-        header, modes = self.table.horizontalHeader(), QHeaderView.ResizeMode
-        longest = max(map(len, problem.stops.names[:200]), default=0)
-        if longest > 8 and problem.has_coordinates:  # names matter more; coordinates can scroll
-            header.setSectionResizeMode(0, modes.Interactive)
-            header.resizeSection(0, min(longest + 3, 27) * self.fontMetrics().averageCharWidth())
-        else:
-            header.setSectionResizeMode(0, modes.Stretch)
+        self._fit_columns()
         self.shape.set_value(problem.demands.closed)
         self.unit.set_value(problem.unit)
         self.unit.setVisible(problem.rule == Rule.SPHERE)
         show_text(self.demands, _describe_demands(problem))
         show_text(self.remark, _remark(problem))
+
+    def _fit_columns(self) -> None:
+        """The name and both coordinates share the width. The user's other columns follow."""
+        table, axes = self.table, len(coordinate_axes(self.model.problem))
+        least = self.fontMetrics().horizontalAdvance("-88.888")
+        for index in range(1, min(self.model.columnCount(), _MOST_IN_TOOLTIP)):
+            wanted = max(
+                table.sizeHintForColumn(index), table.horizontalHeader().sectionSizeHint(index)
+            )
+            table.setColumnWidth(index, min(max(wanted, least), 4 * least))
+        room = table.viewport().width() - sum(map(table.columnWidth, range(1, axes + 1)))
+        if self.model.columnCount() > axes + 1:
+            room = min(room, table.sizeHintForColumn(0) + 8)
+        table.setColumnWidth(0, max(room, least))
 
     def show_selection(self, stops: Array) -> None:
         runs = np.split(stops, np.flatnonzero(np.diff(stops) != 1) + 1) if len(stops) else []

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 
 from tsp_core.compiled import Array
 from tsp_studio.theme import theme
-from tsp_studio.widgets import icon_button
+from tsp_studio.widgets import icon_button, is_screen_only, screen_only
 
 _FARTHEST_PIXEL = 8000  # zoomed in further, most of a line is better left out
 
@@ -46,7 +46,11 @@ class Plot(pg.PlotWidget):
     def add_corner_button(self, symbol: str, tip: str, slot: Callable[[], object]) -> None:
         corner = icon_button(symbol, tip, slot)
         corner.setParent(self)
+        screen_only(corner)
         corner.setGeometry(6, 6, 28, 28)
+
+    def set_exporting(self, is_exporting: bool) -> None:
+        """Leave out, or show again, the marks that belong on the screen alone."""
 
     def restyle(self) -> None:
         colors = theme.colors
@@ -59,16 +63,25 @@ class Plot(pg.PlotWidget):
         self.viewport().update()
 
 
+def _tick_text(number: float, digits: int) -> str:
+    rounded = float(f"{number:.{digits}g}") + 0.0
+    return (
+        f"{rounded:,.17g}"
+        if 1000 <= abs(number) < 1e10 and rounded % 1 == 0
+        else f"{rounded:,.{digits}g}"
+    )
+
+
 class NumberAxis(pg.AxisItem):
     """Ticks such as 25,000, which readers know better than 2.5e4."""
 
     def tickStrings(self, values: list[float], scale: float, spacing: float | None) -> list[str]:
         numbers = [10.0**value for value in values] if self.logMode else values
-        digits = 4 if self.logMode else 10
-        return [
-            f"{n:,.0f}" if 1000 <= abs(n) < 1e10 else f"{round(n, 300) + 0.0:.{digits}g}"
-            for n in numbers
-        ]
+        for digits in range(4 if self.logMode else 10, 18):  # until no two are written alike
+            texts = [_tick_text(number, digits) for number in numbers]
+            if len(set(texts)) == len(texts):
+                break
+        return texts
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[Any, list[float]]]:
         if not self.logMode:
@@ -233,9 +246,24 @@ def draw_best(painter: QPainter, pixels: Pixels, points: Array) -> None:
 
 
 def picture_of(widget: QWidget, scale: int = 2) -> QImage:
+    """Render a widget without its controls and without marks such as the selection."""
     image = QImage(widget.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
-    QWidget.render(widget, image)
+    controls = [
+        each for each in widget.findChildren(QWidget) if is_screen_only(each) and each.isVisible()
+    ]
+    plots = [each for each in (widget, *widget.findChildren(Plot)) if isinstance(each, Plot)]
+    try:
+        for control in controls:
+            control.hide()
+        for plot in plots:
+            plot.set_exporting(True)
+        QWidget.render(widget, image)
+    finally:
+        for control in controls:
+            control.show()
+        for plot in plots:
+            plot.set_exporting(False)
     return image
 
 

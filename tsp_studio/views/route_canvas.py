@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QRubberBand, QToolTip
 
@@ -11,9 +11,10 @@ from tsp_core.compiled import Array
 from tsp_studio.panels.stops import describe_stop
 from tsp_studio.views.plot import Pixels
 from tsp_studio.views.route_picture import NO_STOPS, RoutePicture
-from tsp_studio.widgets import tooltip
+from tsp_studio.widgets import label, screen_only, tooltip
 
 _REACH = 10  # pixels
+_HINT_MS = 4000
 _EXTENDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 
 
@@ -32,7 +33,13 @@ class RouteCanvas(RoutePicture):
         self._last_at = QPointF()
         self._grabbed: int | None = None
         self._gesture = ""
-        self._is_extending = False
+        self._is_extending = self._is_double = False
+        self.hint = screen_only(label("Double-click to add a stop.", "hint"))
+        self.hint.setParent(self)
+        self.hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hint.hide()
+        self._hint_timer = QTimer(self, singleShot=True, interval=_HINT_MS)
+        self._hint_timer.timeout.connect(self.hint.hide)
 
     def pixel_of(self, stop: int) -> QPoint:
         return QPointF(*Pixels(self.view).of(self.points[stop])).toPoint()
@@ -52,6 +59,7 @@ class RouteCanvas(RoutePicture):
         self.setFocus()
         if event.button() != Qt.MouseButton.RightButton and self._pressed_at is None:
             self._pressed_at = self._last_at = event.position()
+            self._is_double = event.type() == QEvent.Type.MouseButtonDblClick
             self._is_extending = bool(event.modifiers() & _EXTENDING)
             self._grabbed = self.stop_at(event.position())
             self._gesture = "" if event.button() == Qt.MouseButton.LeftButton else "pan"
@@ -116,6 +124,18 @@ class RouteCanvas(RoutePicture):
         elif len(self.selection) > 1 or self.problem.matrix is not None:
             self.selected.emit(NO_STOPS)
         elif not self._is_extending:
+            self._add_at(at)
+
+    def _add_at(self, at: QPointF) -> None:
+        """A stray click must not slip a nameless stop in among the user's own."""
+        source = self.problem.source
+        needs_second_click = source is not None and source.is_file and not self._is_double
+        self.hint.setVisible(needs_second_click)
+        if needs_second_click:
+            self.hint.adjustSize()
+            self.hint.move((self.width() - self.hint.width()) // 2, 10)
+            self._hint_timer.start()
+        else:
             self.add_requested.emit(self.unflatten(self._point_at(at)[np.newaxis]))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

@@ -52,6 +52,11 @@ class RoutePicture(Plot):
         super().restyle()
         self._stop_layer.update()
 
+    def set_exporting(self, is_exporting: bool) -> None:
+        if is_exporting:
+            self._kept_selection = self.selection
+        self.show_selection(NO_STOPS if is_exporting else self._kept_selection)
+
     def show_problem(self, problem: TourProblem, refit: bool = False) -> None:
         """Routes are dropped unless they still visit the same stops."""
         if problem.stops.identities is not self.problem.stops.identities:

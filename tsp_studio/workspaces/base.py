@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from tsp_core.formats.files import write_whole
+from tsp_core.files import write_whole
 from tsp_studio.chores import describe_failure
 from tsp_studio.services import Services
 from tsp_studio.views.plot import picture_of, png_of

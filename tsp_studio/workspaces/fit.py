@@ -11,9 +11,7 @@ from PySide6.QtWidgets import QMenu
 from tsp_core.algorithms.base import Best
 from tsp_core.api.fitting import formula_text
 from tsp_core.compiled import Array
-from tsp_core.formats.data_table import fit_problem
-from tsp_core.formats.grid import Grid
-from tsp_core.formats.table import table_of
+from tsp_core.formats.data_table import DataReading, read_data
 from tsp_core.problems.base import VALUE
 from tsp_core.problems.fit import SIZE, FitProblem, variable_names_for
 from tsp_core.problems.fitted import Formula, formula_of, recommended_row
@@ -22,6 +20,8 @@ from tsp_core.problems.function import FunctionProblem, Objective
 from tsp_core.problems.gallery import FIT_EXAMPLES
 from tsp_core.problems.variables import Variable
 from tsp_core.run import Snapshot
+from tsp_core.tables.grid import Grid
+from tsp_core.tables.options import ReadOptions
 from tsp_studio.chores import Chore
 from tsp_studio.panels.data import DataPanel
 from tsp_studio.services import Services
@@ -122,10 +122,10 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
     def open_example(self, name: str) -> None:
         self.replace_problem(FIT_EXAMPLES[name](), f"Open {name}")
 
-    def read_table(self, grid: Grid, title: str) -> tuple[FitProblem, list[str]]:
+    def read_table(self, grid: Grid, title: str, options: ReadOptions) -> DataReading:
         """Called away from the window's thread."""
-        problem, notes = fit_problem(table_of(grid), functions=self.problem.functions)
-        return replace(problem, title=title), notes
+        reading = read_data(grid, options, functions=self.problem.functions)
+        return replace(reading, problem=replace(reading.problem, title=title))
 
     def add_point(self, x: float, y: float) -> None:
         problem = self.problem

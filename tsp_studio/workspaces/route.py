@@ -10,10 +10,11 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from tsp_core.algorithms.base import Best
+from tsp_core.algorithms.bound.ascent import meets_bound
 from tsp_core.compiled import Array
 from tsp_core.formats.exporting import ROUTE_FORMATS
-from tsp_core.formats.map_links import links_message
-from tsp_core.formats.options import Reading
+from tsp_core.formats.layouts import Reading
+from tsp_core.formats.map_links import APP_WAYPOINTS, BROWSER_WAYPOINTS, links_message
 from tsp_core.formats.reading import read_problem, read_route
 from tsp_core.history import scaled_rows
 from tsp_core.presets import MOST_CITIES_TO_WATCH
@@ -23,6 +24,7 @@ from tsp_core.problems.generators import GENERATORS
 from tsp_core.problems.stops import Stops
 from tsp_core.problems.tour import TourProblem
 from tsp_core.run import Snapshot
+from tsp_core.stopping import Reason
 from tsp_studio import resources
 from tsp_studio.dialogs.questions import ask_city_count
 from tsp_studio.panels.stops import StopsPanel
@@ -30,7 +32,7 @@ from tsp_studio.services import Services
 from tsp_studio.views.invitation import Invitation
 from tsp_studio.views.route_canvas import RouteCanvas
 from tsp_studio.widgets import action, button
-from tsp_studio.wording import amount, bound_phrase, counted, saving_phrase
+from tsp_studio.wording import bound_phrase, counted, distance, saving_phrase
 from tsp_studio.workspaces.route_bound import BoundFinder
 from tsp_studio.workspaces.route_editor import RouteEditor
 from tsp_studio.workspaces.search import SearchWorkspace
@@ -43,7 +45,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
 
     def __init__(self, services: Services) -> None:
         super().__init__(services, TourProblem(Stops.at([])))
-        self._shown_best: Best | None = None
+        self._shown: object = None
         self._city_count = 50
         self._is_large = False
         self.bound = BoundFinder(services.compiler, self)
@@ -67,8 +69,14 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
             )
             for suffix, kind in ROUTE_FORMATS.items()
         }
-        self._copy_links = action(self, "Copy map links for a phone", self.copy_links)
-        self.export_menu.addActions([self._copy_links, *self.export_actions.values()])
+        self._copy_links = [
+            action(self, f"Copy map links for {where}", functools.partial(self.copy_links, count))
+            for where, count in (
+                ("a phone", BROWSER_WAYPOINTS),
+                ("the Maps app (fewer links)", APP_WAYPOINTS),
+            )
+        ]
+        self.export_menu.addActions([*self._copy_links, *self.export_actions.values()])
         self.menu_entries["File"] += [
             action(self, "New &map", self.new_map),
             samples,
@@ -112,7 +120,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         return counted(len(self.problem), *nouns)
 
     def figure(self, best: Best) -> str:
-        return amount(best.value, self.problem.unit, digits=6)
+        return distance(best.value, self.problem.unit)
 
     def preset_for(self, problem: TourProblem) -> str | None:
         is_large = len(problem) > MOST_CITIES_TO_WATCH
@@ -145,7 +153,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
 
     def show_problem(self, is_new: bool) -> None:
         problem = self.problem
-        self._shown_best = None
+        self._shown = None
         self.bound.follow(problem)
         self.progress.show_bound(self.bound.value)
         self.canvas.show_problem(problem, refit=is_new)
@@ -155,7 +163,8 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.invitation.set_visible(len(problem) == 0 and not problem.on_globe)
         for suffix, entry in self.export_actions.items():
             entry.setVisible(problem.on_globe or not ROUTE_FORMATS[suffix].needs_globe)
-        self._copy_links.setVisible(problem.on_globe)
+        for entry in self._copy_links:
+            entry.setVisible(problem.on_globe)
 
     def show_run(self, snapshot: Snapshot[TourProblem] | None) -> None:
         best, problem = self.best, self.problem
@@ -163,22 +172,26 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
             self.canvas.show_route(
                 None if self.starts is None else problem.route_of(self.starts[0])
             )
-            self.result.show_result("Shortest route")
-        elif best is not self._shown_best and snapshot.problem.is_same_task(problem):
+            self.result.show_result("Best route")
+        elif (best, snapshot.stopped) != self._shown and snapshot.problem.is_same_task(problem):
             route = problem.route_of(best.candidate)
             self.canvas.show_route(route)
             fault = problem.broken_demand(route) if best.violation else None
+            is_optimal = not fault and (
+                snapshot.stopped == Reason.OPTIMAL or meets_bound(best.value, self.bound.value)
+            )
+            heading = "Best route found" if snapshot.stopped else "Best route so far"
             phrases = (
                 saving_phrase(problem.saving(best.value)),
-                bound_phrase(best.value, self.bound.value),
+                bound_phrase(best.value, self.bound.value, is_optimal),
             )
             self.result.show_result(
-                "Shortest route",
+                "Shortest route" if is_optimal else heading,
                 self.figure(best),
                 "" if fault else "\n".join(phrase.capitalize() for phrase in phrases if phrase),
                 f"This route {fault}." if fault else "",
             )
-        self._shown_best = best
+        self._shown = best, snapshot and snapshot.stopped
         self.stops.order.show_route(problem, self.canvas.route)
         # A run at full speed has the cores to itself, unless it takes long.
         if (
@@ -189,7 +202,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
             self.bound.request(problem)
 
     def _show_bound(self) -> None:
-        self._shown_best = None
+        self._shown = None
         self.progress.show_bound(self.bound.value)
         self.show_run(self.snapshot)
 
@@ -201,7 +214,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
 
     def open_reading(self, reading: Reading) -> None:
         self.open_problem(reading.problem)
-        self.banner.tell(" ".join(reading.notes))
+        self.banner.tell(" ".join([reading.sentence, *reading.notes]))
 
     def take_pasted(self, reading: Reading) -> None:
         """Pasted stops join those that are there, if they are of the same sort."""
@@ -214,7 +227,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.banner.tell(" ".join(reading.notes))
 
     def open_sample(self, path: Path) -> None:
-        self.replace_problem(read_problem(path).problem, f"Open {path.stem}")
+        self.replace_problem(replace(read_problem(path).problem, source=None), f"Open {path.stem}")
         self.source = path
 
     def new_map(self) -> None:
@@ -241,7 +254,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
                 return
             self.canvas.show_other_route(route)
             length, best = problem.length(route), self.best
-            text = f"The orange tour from {path.name} measures {amount(length, problem.unit)}."
+            text = f"The orange tour from {path.name} measures {distance(length, problem.unit)}."
             if best is not None and best.value > 0:
                 gap = length / best.value - 1
                 verdict = f"{abs(gap):.2%} {'longer' if gap > 0 else 'shorter'} than"
@@ -268,15 +281,17 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         ):
             return
         if suffix == ".png":
-            self.export_picture(f"{self.name} route", self.canvas.viewport())
+            self.export_picture(f"{self.name} route", self.canvas)
         else:
             self.export(
                 f"{self.name} route", suffix, lambda: ROUTE_FORMATS[suffix].render(problem, route)
             )
 
-    def copy_links(self) -> None:
+    def copy_links(self, waypoints: int) -> None:
         if self.canvas.route is not None:
-            text = links_message(self.problem, self.canvas.route)
+            text = links_message(self.problem, self.canvas.route, waypoints)
             QGuiApplication.clipboard().setText(text)
             links = counted(text.count("\nhttps://"), "link")
-            self.banner.tell(f"Copied {links}, of up to 10 stops each. Paste them into a message.")
+            self.banner.tell(
+                f"Copied {links}, of up to {waypoints + 2} stops each. Paste them into a message."
+            )

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QMenu
 
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
-from tsp_core.formats.numbers import parse_degrees, parse_numbers
 from tsp_core.problems.demands import Demands, Leg
 from tsp_core.problems.globe import checked_degrees
 from tsp_core.problems.stops import Stops
+from tsp_core.tables.numbers import parse_degrees, parse_numbers
 from tsp_studio.widgets import action
 from tsp_studio.workspaces.base import MenuEntry
 

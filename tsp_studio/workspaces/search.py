@@ -240,7 +240,7 @@ class SearchWorkspace(TunedWorkspace[P]):
         except InputError as error:
             self.fail(error)
             return False
-        self.banner.hide()
+        self.banner.clear_fault()
         self.starts = None
         self._suit_pace()
         self.player.load(run)

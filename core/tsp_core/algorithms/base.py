@@ -5,13 +5,13 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NoReturn, TypeVar
 
 import numpy as np
 
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
-from tsp_core.problems.base import Problem, best_row, mean_and_spread
+from tsp_core.problems.base import VALUE, VIOLATION, Problem, best_row, mean_and_spread
 from tsp_core.randomness import new_stream, seeds
 from tsp_core.settings import Settings
 from tsp_core.stopping import Limits, Reason, Stop
@@ -24,7 +24,7 @@ MAX_GENES = 100_000_000
 _PIECE_SECONDS = 0.02
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Best:
     candidate: Array
     value: float  # minimised
@@ -93,6 +93,12 @@ class Context(Generic[P]):
         if self.target_reached:
             raise Stop(Reason.TARGET)
 
+    def finish_with(self, candidate: Array, scores: Array) -> NoReturn:
+        """End the run with a candidate that is proven to be the best."""
+        self.evaluations += 1
+        self.best = Best(candidate, float(scores[VALUE]), float(scores[VIOLATION]), scores)
+        raise Stop(Reason.OPTIMAL)
+
     def _score_in_pieces(self, candidates: Array) -> Array:
         """Pieces last about as long as a frame, so that Pause and time limits act promptly."""
         pieces: list[Array] = []
@@ -121,7 +127,10 @@ class Context(Generic[P]):
     def _remember(self, candidates: Array, scores: Array) -> None:
         row, violation, value, undefined = best_row(scores)
         self.undefined += undefined
-        if self.best is None or (violation, value) < (self.best.violation, self.best.value):
+        best = self.best
+        if best is None or self.problem.is_better(
+            candidates[row], scores[row], best.candidate, best.scores
+        ):
             self.best = Best(candidates[row].copy(), value, violation, scores[row].copy())
 
     @property

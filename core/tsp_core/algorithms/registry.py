@@ -39,9 +39,9 @@ NOUNS = {
 
 def find_algorithm(kind: str, name: str) -> type[Algorithm[Any, Any]]:
     known = ALGORITHMS[kind]
-    if name not in known:
+    if not isinstance(name, str) or name not in known:
         raise InputError(
-            f"There is no algorithm {quoted(name)} for {NOUNS[kind]}. Choose from:"
+            f"There is no algorithm {quoted(str(name))} for {NOUNS[kind]}. Choose from:"
             f" {', '.join(known)}."
         )
     return pkgutil.resolve_name(f"{__package__}.{known[name]}")

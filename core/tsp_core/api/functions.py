@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
+from tsp_core.api.keywords import checks_keywords
 from tsp_core.api.outcome import Outcome
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
-from tsp_core.formats.files import FilePath, write_whole
+from tsp_core.files import FilePath, write_whole
 from tsp_core.formats.spreadsheet import points_csv
 from tsp_core.problems.base import VIOLATION
 from tsp_core.problems.callables import BatchFunction
 from tsp_core.problems.formulas.postfix import family_of
 from tsp_core.problems.formulas.syntax import has_relation
 from tsp_core.problems.function import (
-    EQUALITY_TOLERANCE,
     Constraint,
     FunctionProblem,
     Objective,
@@ -56,7 +56,7 @@ class _Points(Outcome):
         return self.snapshot.undefined
 
     def save(self, path: FilePath) -> None:
-        write_whole(path, points_csv(self.snapshot))
+        write_whole(path, points_csv(self.snapshot), self.snapshot.problem.files)
 
     def _named(self, point: Array) -> dict[str, float]:
         return dict(zip(self.names, point.tolist(), strict=True))
@@ -119,29 +119,65 @@ def outcome_of(snapshot: Snapshot[FunctionProblem]) -> Optimum | ParetoFront:
     return ParetoFront(x=points[order], values=values[order], **shared)
 
 
+@checks_keywords
 def minimize(
     objective: Function | Sequence[Function],
     bounds: Bounds,
     *,
+    inequalities: Function | Iterable[Function] = (),
+    equalities: Function | Iterable[Function] = (),
+    equality_tolerance: float | None = None,
+    maximize: bool | Sequence[bool] = False,
     x0: Any = None,
+    mode: str | None = None,
+    executor: Executor | None = None,
+    algorithm: str = "auto",
+    settings: Mapping[str, Any] | None = None,
     seed: int | None = None,
+    threads: int | None = None,
     time: float | None = None,
     target: float | None = None,
     generations: int | None = None,
     evaluations: int | None = None,
     stagnation: int | None = None,
-    algorithm: str = "auto",
-    settings: Mapping[str, Any] | None = None,
-    threads: int | None = None,
-    **description: Any,
 ) -> Any:
-    """Find the best point within `bounds`: an `Optimum`, or for several objectives a `ParetoFront`.
+    """Find the best point within bounds: an `Optimum`, or for several objectives a `ParetoFront`.
 
-    `description` takes the arguments of `load_function`: inequalities, equalities,
-    equality_tolerance, maximize, mode and executor. `x0` is one or more points to begin from. If an
-    objective raises, the exception gets the best result so far as its `best` attribute.
+    If an objective raises, the exception gets the best result so far as its `best` attribute.
+
+    Args:
+        objective: A formula, a function, or a list of them.
+        bounds: (low, high) or (low, high, step) for each variable, in a list or by name; or
+            scipy's `Bounds`.
+        inequalities: Whole relations such as "x + y < 1", or formulas and functions that must be
+            at most 0. A function may also answer True, which means that it is met.
+        equalities: The same for what must be 0.
+        equality_tolerance: How far an equality may be off. By default it suits the equality's size.
+        maximize: Whether to seek the highest value, for all objectives or for each.
+        x0: One or more points to begin from.
+        mode: How a function is called: "common", "vectorization", "cached", "multithreading" or
+            "multiprocessing".
+        executor: Where to call it instead, such as `open_executor` gives.
+        algorithm: The method, as `tsp-studio settings` lists them.
+        settings: Values for the method's settings, by name.
+        seed: The same seed repeats a run.
+        threads: The number of threads. The default is every core.
+        time: Stop after searching for this many seconds.
+        target: Stop at a value that is this good.
+        generations: Stop after this generation.
+        evaluations: Stop after scoring this many points.
+        stagnation: Stop after this many generations without a gain.
     """
-    problem = load_function(objective, bounds, **description)
+    problem = load_function(
+        objective,
+        bounds,
+        inequalities=inequalities,
+        equalities=equalities,
+        equality_tolerance=equality_tolerance,
+        maximize=maximize,
+        mode=mode,
+        executor=executor,
+    )
     limits = Limits(generations, time, evaluations, target, stagnation)
     run = Run(problem, algorithm, settings, limits, seed, threads, initial_points(problem, x0))
     try:
@@ -159,7 +195,7 @@ def load_function(
     *,
     inequalities: Function | Iterable[Function] = (),
     equalities: Function | Iterable[Function] = (),
-    equality_tolerance: float = EQUALITY_TOLERANCE,
+    equality_tolerance: float | None = None,
     maximize: bool | Sequence[bool] = False,
     mode: str | None = None,
     executor: Executor | None = None,
@@ -179,16 +215,27 @@ def load_function(
     constraints = tuple(
         Constraint(each if has_relation(each) else f"{each} {relation} 0")
         if isinstance(each, str)
-        else Constraint(BatchFunction(each), relation == "=")
+        else Constraint(BatchFunction(each, is_condition=True), relation == "=")
         for group, relation in ((inequalities, "<="), (equalities, "="))
         for each in _listed(group)
     )
     draft = FunctionProblem((), objectives, constraints, equality_tolerance)
-    problem = (
-        _with_named(draft, bounds) if isinstance(bounds, Mapping) else _with_listed(draft, bounds)
-    )
+    if isinstance(bounds, Mapping):
+        problem = _with_named(draft, bounds)
+    else:
+        problem = _with_listed(draft, _pairs_in(bounds))
     problem.check()
     return problem
+
+
+def _pairs_in(bounds: Any) -> Any:
+    """Also take scipy's Bounds, and the bounds of a single variable without a list around them."""
+    if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
+        return np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
+    if isinstance(bounds, str) or not isinstance(bounds, Iterable):
+        raise InputError(f"Bounds must be a list or a dict of (low, high), not {bounds!r}.")
+    pairs = list(bounds)
+    return [pairs] if len(pairs) in (2, 3) and all(np.isscalar(each) for each in pairs) else pairs
 
 
 def _listed(given: Any) -> list[Any]:
@@ -200,7 +247,9 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _variable(name: str, bounds: Any) -> Variable:
-    if np.ndim(bounds) != 1 or len(bounds) not in (2, 3):
+    if not isinstance(bounds, list | tuple | np.ndarray) or np.shape(
+        np.array(bounds, object)
+    ) not in ((2,), (3,)):
         raise InputError(
             f"The bounds of {name} must be (low, high) or (low, high, step), not {bounds}."
         )

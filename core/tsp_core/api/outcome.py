@@ -1,6 +1,7 @@
 """What every result says about the run that found it."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from tsp_core.compiled import Array
@@ -10,6 +11,7 @@ from tsp_core.run import Snapshot
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outcome:
     snapshot: Snapshot[Any] = field(repr=False)
+    sources: tuple[Path | None, ...] = field(default=(), repr=False)  # `save` never replaces them
 
     @property
     def seed(self) -> int:

@@ -7,20 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.algorithms.bound.ascent import lower_bounds
+from tsp_core.algorithms.bound.ascent import MAX_BOUND_STOPS, lower_bounds, meets_bound
+from tsp_core.api.keywords import checks_keywords
 from tsp_core.api.outcome import Outcome
 from tsp_core.compiled import Array
-from tsp_core.errors import InputError, NoRouteError, quoted
-from tsp_core.formats.exporting import export_route
-from tsp_core.formats.files import FilePath
-from tsp_core.formats.options import Reading, ReadOptions
+from tsp_core.errors import InputError, NoRouteError, counted, quoted
+from tsp_core.files import FilePath, write_whole
+from tsp_core.formats.arrays import read_values
+from tsp_core.formats.exporting import route_file
+from tsp_core.formats.layouts import Reading
+from tsp_core.formats.map_links import BROWSER_WAYPOINTS
 from tsp_core.formats.reading import read_problem, read_route
 from tsp_core.problems.distances import KM_PER_UNIT, Rule
-from tsp_core.problems.globe import checked_degrees
-from tsp_core.problems.stops import Stops, checked_points
 from tsp_core.problems.tour import TourProblem
 from tsp_core.run import Run, Snapshot
-from tsp_core.stopping import Limits
+from tsp_core.stopping import Limits, Reason
+from tsp_core.tables.options import Column, ReadOptions
 
 StopName = int | str
 
@@ -30,25 +32,38 @@ class Tour(Outcome):
     length: float
     order: list[int]  # each stop once, by its index in the input
     lower_bound: float | None = None
+    read: str = ""  # one sentence on how the input was read
     notes: list[str] = field(default_factory=list)
 
     @staticmethod
     def of(
-        snapshot: Snapshot[TourProblem], notes: Sequence[str] = (), bound: float | None = None
+        snapshot: Snapshot[TourProblem], reading: Reading | None = None, bound: float | None = None
     ) -> "Tour":
         assert snapshot.best is not None
         problem = snapshot.problem
         route = problem.route_of(snapshot.best.candidate)
         if fault := problem.broken_demand(route):
-            raise NoRouteError(f"No route was found that meets every demand. The nearest {fault}.")
+            verdict = (
+                "No route meets"
+                if snapshot.stopped == Reason.OPTIMAL
+                else "No route was found that meets"
+            )
+            raise NoRouteError(f"{verdict} every constraint. The nearest {fault}.")
         length = problem.length(route)
         return Tour(
             snapshot=snapshot,
+            sources=(reading.path,) if reading else (),
             length=length,
             order=route.tolist(),
             lower_bound=None if bound is None else min(bound, length),
-            notes=list(notes),
+            read=reading.sentence if reading else "",
+            notes=list(reading.notes) if reading else [],
         )
+
+    @property
+    def optimal(self) -> bool:
+        """Whether it is proven that no shorter route exists."""
+        return self.snapshot.stopped == Reason.OPTIMAL or meets_bound(self.length, self.lower_bound)
 
     @property
     def problem(self) -> TourProblem:
@@ -59,9 +74,10 @@ class Tour(Outcome):
         """The share of the length saved against the order of the input."""
         return self.problem.saving(self.length)
 
-    def save(self, path: FilePath) -> None:
-        """Export in the format that the file's ending names."""
-        export_route(path, self.problem, np.array(self.order))
+    def save(self, path: FilePath, waypoints: int = BROWSER_WAYPOINTS) -> None:
+        """Export in the format that the file's ending names. Map links get so many `waypoints`."""
+        content = route_file(path, self.problem, np.array(self.order), waypoints)
+        write_whole(path, content, self.sources)
 
     def as_dict(self) -> dict[str, Any]:
         problem = self.problem
@@ -70,10 +86,12 @@ class Tour(Outcome):
             for stop, (x, y) in zip(stops, problem.stops.points[self.order].tolist(), strict=True):
                 stop.update({"lat": y, "lon": x} if problem.on_globe else {"x": x, "y": y})
         return {
+            "read": self.read,
             "kind": problem.geometry,
             "length": self.length,
             "unit": problem.unit or None,
             "closed": problem.demands.closed,
+            "optimal": self.optimal,
             "lower_bound": self.lower_bound,
             "saving": self.saving,
             **super().as_dict(),
@@ -82,37 +100,109 @@ class Tour(Outcome):
         }
 
 
+@checks_keywords
 def solve(
     source: FilePath | TourProblem | Any,
     *,
+    start: StopName | None = None,
+    end: StopName | None = None,
+    closed: bool | None = None,
+    locked: Iterable[Sequence[StopName]] = (),
+    forbidden: Iterable[Sequence[StopName]] = (),
+    unit: str | None = None,
+    initial: FilePath | Sequence[int] | None = None,
+    bound: bool = False,
+    algorithm: str = "auto",
+    settings: Mapping[str, Any] | None = None,
     seed: int | None = None,
+    threads: int | None = None,
     time: float | None = None,
     target: float | None = None,
     generations: int | None = None,
     evaluations: int | None = None,
     stagnation: int | None = None,
-    algorithm: str = "auto",
-    settings: Mapping[str, Any] | None = None,
-    threads: int | None = None,
-    initial: FilePath | Sequence[int] | None = None,
-    bound: bool = False,
-    **description: Any,
+    kind: str | None = None,
+    coordinates: str | None = None,
+    columns: Sequence[Column] | None = None,
+    name_column: Column | None = None,
+    cost_column: Column | None = None,
+    labels: str | None = None,
+    no_leg: float | str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    skip_empty: bool = False,
 ) -> Tour:
-    """Find a shortest route through a file's stops, an (n, 2) array or an (n, n) cost matrix.
+    """Find a shortest route through some stops.
 
-    `description` takes the arguments of `load_route`: start, end, closed, locked, forbidden, unit,
-    and how to read the file. `initial` is an order or a .tour file to begin from. With no limit,
-    the search ends when it has converged. With `bound`, a lower bound is worked out after it.
+    With no limit, the search ends when it has converged. A stop is given by its name or by its
+    index from 0, and a column by its heading or by its number from 1.
+
+    Args:
+        source: A file, a data frame, an (n, 2) array of points or an (n, n) array of costs.
+        start: The stop to begin at.
+        end: The stop to end at, which makes the route an open path.
+        closed: Whether the route returns to its start. By default it does.
+        locked: Pairs of stops between which the route must go directly.
+        forbidden: Pairs of stops between which it must not.
+        unit: "km" or "mi", for stops on the globe.
+        initial: An order of indices, or a .tour file, to begin from.
+        bound: Whether to work out a lower bound after the search.
+        algorithm: The method, as `tsp-studio settings` lists them.
+        settings: Values for the method's settings, by name.
+        seed: The same seed repeats a run.
+        threads: The number of threads. The default is every core.
+        time: Stop after searching for this many seconds.
+        target: Stop at a route that is this short.
+        generations: Stop after this generation.
+        evaluations: Stop after scoring this many tours.
+        stagnation: Stop after this many generations without a gain.
+        kind: What a table holds: "stops", "matrix" or "legs".
+        coordinates: What its two coordinate columns hold: "xy", "latlon" or "lonlat".
+        columns: The coordinate columns, or the from and to columns of a list of legs.
+        name_column: The column of names.
+        cost_column: The column of costs in a list of legs.
+        labels: Where a matrix has its labels: "none", "top", "side" or "both".
+        no_leg: The cost that means that there is no road, or "none" if none does.
+        encoding: The encoding of a text file.
+        decimal: Its decimal mark, "." or ",".
+        sheet: The sheet of a workbook, or the key of a list in JSON.
+        skip_empty: Whether to leave out stops that lack a coordinate.
     """
-    reading = load_route(source, **description)
+    reading = load_route(
+        source,
+        start=start,
+        end=end,
+        closed=closed,
+        locked=locked,
+        forbidden=forbidden,
+        unit=unit,
+        kind=kind,
+        coordinates=coordinates,
+        columns=columns,
+        name_column=name_column,
+        cost_column=cost_column,
+        labels=labels,
+        no_leg=no_leg,
+        encoding=encoding,
+        decimal=decimal,
+        sheet=sheet,
+        skip_empty=skip_empty,
+    )
+    if bound:
+        reading = noting_bound_limit(reading)
     limits = Limits(generations, time, evaluations, target, stagnation)
     starts = initial_tours(reading.problem, initial)
-    run = Run(reading.problem, algorithm, settings, limits, seed, threads, starts)
+    snapshot = Run(reading.problem, algorithm, settings, limits, seed, threads, starts).finish()
     return Tour.of(
-        run.finish(),
-        reading.notes,
-        max(lower_bounds(reading.problem), default=None) if bound else None,
+        snapshot, reading, max(lower_bounds(reading.problem), default=None) if bound else None
     )
+
+
+def noting_bound_limit(reading: Reading) -> Reading:
+    """Add a note if a lower bound was asked for, but the stops are too many for one."""
+    note = f"There is no lower bound for more than {MAX_BOUND_STOPS:,} stops."
+    return replace(reading, notes=reading.notes + [note] * (len(reading.problem) > MAX_BOUND_STOPS))
 
 
 def load_route(
@@ -130,8 +220,10 @@ def load_route(
     options = ReadOptions(**read_options)
     if isinstance(source, str | os.PathLike):
         reading = read_problem(source, options)
+    elif isinstance(source, TourProblem):
+        reading = Reading(source, counted(len(source), "stop"))
     else:
-        reading = Reading(source if isinstance(source, TourProblem) else _of_array(source, options))
+        reading = read_values(source, options)
     problem = reading.problem
     find, given = problem.stops.find, problem.demands
     demands = replace(
@@ -148,29 +240,6 @@ def load_route(
             f"The unit can be km or mi, for stops on the globe; not {quoted(unit)} here."
         )
     return replace(reading, problem=replace(problem, demands=demands, unit=unit or problem.unit))
-
-
-def _of_array(source: Any, options: ReadOptions) -> TourProblem:
-    try:
-        array = np.asarray(source, float)
-    except (TypeError, ValueError) as error:
-        raise InputError("Cities must be a file's path, or rows of two numbers each.") from error
-    is_square = array.ndim == 2 and array.shape[0] == array.shape[1]
-    # Three points in space are square too, but do not have an empty diagonal.
-    if is_square and (
-        options.kind == "matrix" or len(array) > 3 or (len(array) == 3 and _hollow(array))
-    ):
-        return TourProblem.from_matrix(array)
-    points = checked_points(array)
-    if options.coordinates in (None, "xy"):
-        return TourProblem(Stops.at(points))
-    lon_lat = points[:, ::-1] if options.coordinates == "latlon" else points
-    lon_lat = checked_degrees(lon_lat, lambda index: f"Index {index}")
-    return TourProblem(Stops.at(lon_lat), Rule.SPHERE, unit="km")
-
-
-def _hollow(matrix: Array) -> bool:
-    return not np.nan_to_num(np.diagonal(matrix), posinf=0).any()
 
 
 def initial_tours(problem: TourProblem, initial: FilePath | Sequence[int] | None) -> Array | None:

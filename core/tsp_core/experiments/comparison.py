@@ -1,6 +1,7 @@
 """The outcome of an experiment."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from tsp_core.compiled import Array
@@ -20,6 +21,7 @@ class Comparison:
     verdict: str
     effort: str
     bands: dict[str, Array]
+    sources: tuple[Path, ...] = ()  # the input files, which a report never replaces
 
     @staticmethod
     def of(experiment: Experiment) -> "Comparison":

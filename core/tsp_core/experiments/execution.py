@@ -8,6 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from pathlib import Path
 
 from tsp_core.errors import InputError
+from tsp_core.experiments.cluster import ClusterError
 from tsp_core.experiments.plan import Configuration, Plan, Trial, run_trial
 from tsp_core.experiments.store import Store, usual_path
 
@@ -109,8 +110,8 @@ def _failure(job: Job, cause: str) -> Trial:
 
 def _outcome(future: Future[Trial], job: Job) -> Trial:
     if future.cancelled():
-        raise InputError("The connection to the scheduler was lost. Start again to resume.")
+        raise InputError("The executor has cancelled a run. Start again to resume.")
     error = future.exception()
-    if isinstance(error, BrokenExecutor):
+    if isinstance(error, BrokenExecutor | ClusterError):
         raise error
     return future.result() if error is None else _failure(job, f"{type(error).__name__}: {error}")

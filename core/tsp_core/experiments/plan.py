@@ -45,6 +45,10 @@ def configurations_of(
     found: dict[str, Configuration] = {}
     unused = set(shared or ())
     for text in texts:
+        if not isinstance(text, str):
+            raise InputError(
+                f'Algorithms are given by name, as in "ga", not as {quoted(repr(text))}.'
+            )
         algorithm, *assignments = text.replace(", ", ",").split() or [""]
         usual = find_algorithm(kind, algorithm).settings_type()
         given = {k: v for k, v in (shared or {}).items() if k.replace("-", "_") in usual.specs()}

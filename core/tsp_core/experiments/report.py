@@ -10,7 +10,7 @@ from tsp_core.compiled import Array
 from tsp_core.errors import InputError, quoted
 from tsp_core.experiments.comparison import Comparison
 from tsp_core.experiments.statistics import Summary, heat_map
-from tsp_core.formats.files import FilePath
+from tsp_core.files import FilePath
 from tsp_core.formats.spreadsheet import csv_text
 
 _COLORS = ("#0072b2", "#d98f00", "#00875f", "#b85c8f", "#c44e00", "#59636e")

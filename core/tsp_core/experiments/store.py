@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tsp_core.errors import InputError
 from tsp_core.experiments.plan import Plan, Trial
-from tsp_core.formats.files import read_bytes
+from tsp_core.files import read_bytes
 from tsp_core.formats.problem_json import CODECS
 from tsp_core.kernel_cache import CACHE_FOLDER
 from tsp_core.problems.script import Script

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError, quoted
+from tsp_core.files import FilePath
 from tsp_core.formats import drawing, geojson, gpx, kml, map_links, spreadsheet, tsplib
-from tsp_core.formats.files import FilePath, write_whole
 from tsp_core.problems.tour import TourProblem
 
 
@@ -40,5 +40,9 @@ def route_format(path: FilePath, problem: TourProblem) -> RouteFormat:
     return ROUTE_FORMATS[suffix]
 
 
-def export_route(path: FilePath, problem: TourProblem, route: Array) -> None:
-    write_whole(path, route_format(path, problem).render(problem, route))
+def route_file(path: FilePath, problem: TourProblem, route: Array, waypoints: int) -> str | bytes:
+    """Make the content of an export. `waypoints` is the number in each map link."""
+    render = route_format(path, problem).render
+    if render is map_links.links_text:
+        return map_links.links_text(problem, route, waypoints)
+    return render(problem, route)

@@ -1,67 +1,74 @@
 """GeoJSON (RFC 7946), for GIS programs and web maps."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError, quoted
-from tsp_core.formats.headings import best_column
-from tsp_core.formats.options import Reading
-from tsp_core.formats.places import MAX_NESTING, Waypoint, reading_of, visits
+from tsp_core.formats.layouts import Reading
+from tsp_core.formats.places import Waypoint, reading_of, visits
 from tsp_core.problems.globe import cut_at_antimeridian, great_circles
 from tsp_core.problems.tour import TourProblem
+from tsp_core.tables.headings import best_column
+from tsp_core.tables.records import cell_text, flattened
 
 _MEMBERS = {"FeatureCollection": "features", "GeometryCollection": "geometries"}
+_TYPES = re.compile(r"Feature|\w+Collection|(?:Multi)?(?:Point|LineString|Polygon)")
+# WGS 84, and the national systems of degrees that lie within a few metres of it.
+_DEGREES = re.compile(
+    r"CRS:?8[34]|\b(?:4326|4979|4258|4937|4269|6318|4617|4283|7844|4167|4674|4171|4490|4612|6668)\b"
+)
+
+
+def is_geojson(document: Any) -> bool:
+    first = document[0] if isinstance(document, list) and document else document
+    if not isinstance(first, dict) or not _TYPES.fullmatch(str(first.get("type"))):
+        return False
+    return not first.keys().isdisjoint(["features", "geometry", "geometries", "coordinates"])
 
 
 def read_geojson(document: Any) -> Reading:
-    if not isinstance(document, dict | list) or not document:
-        raise InputError("This JSON is not GeoJSON: it has no features.")
     system = json.dumps(document.get("crs") or "4326") if isinstance(document, dict) else "4326"
-    if "4326" not in system and "CRS84" not in system:
+    if not _DEGREES.search(system):
         raise InputError(f"The coordinates must be WGS 84 degrees, not {quoted(system, 90)}.")
-    points, left_out = [], 0
+    points, lines, unplaced = [], 0, []
     name_keys: dict[tuple[str, ...], int | None] = {}
-    for position, properties in _positions(document, {}, 0):
-        if position is None:
-            left_out += 1
-            continue
-        lon, lat, *_ = *(position if isinstance(position, list) else [position]), "", ""
-        details = {key: _text(value) for key, value in properties.items()}
+    for geometry, properties in _geometries(document, {}):
+        details = flattened(properties)
         keys = tuple(details)
         if keys not in name_keys:
-            name_keys[keys] = best_column(list(keys), "name")
+            name_keys[keys] = best_column(keys, "name")
         name_key = name_keys[keys]
         name = "" if name_key is None else details.pop(keys[name_key])
-        points.append(Waypoint(_text(lon), _text(lat), name, details))
-    return reading_of(points, "Point", left_out)
+        kind, position = geometry.get("type"), geometry.get("coordinates")
+        if kind in ("Point", "MultiPoint") and position:
+            for each in (
+                position if kind == "MultiPoint" and isinstance(position, list) else [position]
+            ):
+                lon, lat, *_ = *(each if isinstance(each, list) else [each]), "", ""
+                points.append(Waypoint(cell_text(lon), cell_text(lat), name, details))
+        elif position:
+            lines += 1
+        else:
+            unplaced.append(quoted(name) if name else "a feature without a name")
+    return reading_of(points, "Point", "the points of a GeoJSON file", lines, unplaced)
 
 
-def _text(value: Any) -> str:
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
-    return text.encode(errors="replace").decode()  # JSON can spell half a surrogate pair
-
-
-def _positions(item: Any, properties: dict[str, Any], depth: int) -> Iterator[tuple[Any, Any]]:
-    """Each point's position with its feature's properties; None for any other geometry."""
-    if depth > MAX_NESTING:
-        raise InputError(f"The GeoJSON is nested more than {MAX_NESTING} levels deep.")
+def _geometries(item: Any, properties: dict[str, Any]) -> Iterator[tuple[dict[str, Any], Any]]:
+    """Yield each geometry with the properties of its feature."""
     kind = str(item.get("type")) if isinstance(item, dict) else None
     if isinstance(item, list):
         for member in item:
-            yield from _positions(member, properties, depth + 1)
+            yield from _geometries(member, properties)
     elif kind in _MEMBERS:
-        yield from _positions(item.get(_MEMBERS[kind]), properties, depth + 1)
+        yield from _geometries(item.get(_MEMBERS[kind]), properties)
     elif kind == "Feature":
         own = item.get("properties")
-        yield from _positions(item.get("geometry"), own if isinstance(own, dict) else {}, depth + 1)
-    elif kind == "Point":
-        yield item.get("coordinates") or [], properties
-    elif kind == "MultiPoint" and isinstance(item.get("coordinates"), list):
-        yield from ((position or [], properties) for position in item["coordinates"])
+        yield from _geometries(item.get("geometry"), own if isinstance(own, dict) else {})
     else:
-        yield None, properties
+        yield item if isinstance(item, dict) else {}, properties
 
 
 def geojson_text(problem: TourProblem, route: Array) -> str:

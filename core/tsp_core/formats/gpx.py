@@ -1,16 +1,27 @@
 """GPX, for navigation devices."""
 
+from dataclasses import replace
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from tsp_core.compiled import Array
-from tsp_core.formats.options import Reading
+from tsp_core.formats.layouts import Reading
 from tsp_core.formats.places import Waypoint, reading_of, text_in, visits, xml_safe
 from tsp_core.problems.tour import TourProblem
+from tsp_core.tables.numbers import number_in
 
 
 def read_gpx(root: Element) -> Reading:
-    """The waypoints; without any, the points of the routes or else of the tracks."""
-    elements = root.findall("wpt") or root.findall("rte/rtept") or root.findall(".//trkpt")
+    """Read the waypoints and the points of routes. A track counts only if there is nothing else."""
+    elements, track = root.findall("wpt"), root.findall(".//trkpt")
+    sources = ["waypoints"] * bool(elements)
+    # A route usually runs through the waypoints, and a loop ends where it began.
+    seen = set(map(_position, elements))
+    for element in root.findall("rte/rtept"):
+        if _position(element) not in seen:
+            seen.add(_position(element))
+            elements.append(element)
+            sources.append("route points")
     points = [
         Waypoint(
             element.get("lon", ""),
@@ -18,9 +29,15 @@ def read_gpx(root: Element) -> Reading:
             text_in(element, "name"),
             {"description": text} if (text := text_in(element, "desc")) else {},
         )
-        for element in elements
+        for element in elements or track
     ]
-    return reading_of(points, "Waypoint")
+    origin = f"the {' and '.join(dict.fromkeys(sources)) or 'track points'} of a GPX file"
+    reading = reading_of(points, "Waypoint", origin)
+    return replace(reading, facts=["its track is not used"] * bool(elements and track))
+
+
+def _position(element: Element) -> tuple[float, ...]:
+    return tuple(number_in(element.get(axis, ""), ".") for axis in ("lon", "lat"))
 
 
 def gpx_text(problem: TourProblem, route: Array) -> str:
@@ -29,8 +46,14 @@ def gpx_text(problem: TourProblem, route: Array) -> str:
     document, line = gpx.GPX(), gpx.GPXRoute(name=xml_safe(problem.title) or "Route")
     document.creator = "TSP Studio"
     document.routes.append(line)
-    for name, lon, lat in visits(problem, route):
-        document.waypoints.append(gpx.GPXWaypoint(lat, lon, name=xml_safe(name)))
-    for name, lon, lat in visits(problem, problem.itinerary(route)):
-        line.points.append(gpx.GPXRoutePoint(lat, lon, name=xml_safe(name)))
+
+    def points(kind: Any, stops: Array) -> list[Any]:
+        # The schema has longitudes from -180 up to, but without, 180.
+        return [
+            kind(lat, -180.0 if lon >= 180 else lon, name=xml_safe(name))
+            for name, lon, lat in visits(problem, stops)
+        ]
+
+    document.waypoints = points(gpx.GPXWaypoint, route)
+    line.points = points(gpx.GPXRoutePoint, problem.itinerary(route))
     return document.to_xml("1.1")

@@ -8,6 +8,7 @@ import numpy as np
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
 
+MAX_NESTING = 100
 _ITEMS_PER_PIECE = 200
 
 
@@ -18,6 +19,15 @@ def parse_json(text: str) -> Any:
         raise InputError(f"Line {error.lineno}: the JSON is damaged ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
         raise InputError("The JSON is nested too deeply, or holds an endless number.") from error
+
+
+def check_nesting(document: Any) -> None:
+    level = [document]
+    for _ in range(MAX_NESTING):
+        members = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [each for own in members for each in own if isinstance(each, dict | list)]
+    if level:
+        raise InputError(f"The JSON is nested more than {MAX_NESTING} levels deep.")
 
 
 def json_text(value: Any) -> str:

@@ -1,22 +1,24 @@
 """What the map formats share: named points on the globe, and safe XML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 import numpy as np
 
 from tsp_core.compiled import Array
-from tsp_core.errors import InputError, quoted
-from tsp_core.formats.numbers import parse_degrees
-from tsp_core.formats.options import Reading
+from tsp_core.errors import InputError, counted, listed, quoted
+from tsp_core.formats.json_text import MAX_NESTING
+from tsp_core.formats.layouts import Reading
+from tsp_core.formats.plausibility import far_stop_notes, placeholders
 from tsp_core.problems.distances import Rule
 from tsp_core.problems.globe import checked_degrees
 from tsp_core.problems.stops import Stops
 from tsp_core.problems.tour import TourProblem
+from tsp_core.tables.numbers import parse_degrees
 
-MAX_NESTING = 100
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -28,8 +30,16 @@ class Waypoint:
     details: dict[str, str] = field(default_factory=dict)
 
 
-def reading_of(points: list[Waypoint], noun: str, left_out: int = 0) -> Reading:
-    """`left_out` counts the lines and areas, which are not stops."""
+def reading_of(
+    points: list[Waypoint], noun: str, origin: str, lines: int = 0, unplaced: Sequence[str] = ()
+) -> Reading:
+    """Make stops of a map file's points.
+
+    `lines` counts its lines and areas, and `unplaced` names its places without coordinates.
+    """
+    if not points and unplaced:
+        places = counted(len(unplaced), "place")
+        raise InputError(f"No coordinates: the file has only addresses or names, for {places}.")
     if not points:
         raise InputError(f"The file has no {noun.lower()}s, so there is nothing to visit.")
 
@@ -39,45 +49,53 @@ def reading_of(points: list[Waypoint], noun: str, left_out: int = 0) -> Reading:
 
     lon = parse_degrees([point.lon for point in points], place)
     lat = parse_degrees([point.lat for point in points], place)
-    titles = list({title: None for point in points for title in point.details})[:100]
-    columns = {title: [point.details.get(title, "") for point in points] for title in titles}
-    names = [point.name for point in points]
-    stops = Stops.at(checked_degrees(np.column_stack([lon, lat]), place), names, columns)
-    notes = [f"Lines and areas are not stops: {left_out:,} left out."] if left_out else []
-    return Reading(TourProblem(stops, Rule.SPHERE, unit="km"), notes)
-
-
-class _PlainTree(ElementTree.TreeBuilder):
-    """Drops namespaces, which vary between versions of a format, and refuses deep nesting."""
-
-    depth = 0
-
-    def start(self, tag: str, attributes: dict[str, str], /) -> ElementTree.Element:
-        self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise InputError(f"The XML is nested more than {MAX_NESTING} levels deep.")
-        return super().start(tag.rpartition("}")[2], attributes)
-
-    def end(self, tag: str, /) -> ElementTree.Element:
-        self.depth -= 1
-        return super().end(tag.rpartition("}")[2])
+    lon_lat = checked_degrees(np.column_stack([lon, lat]), place)
+    is_unknown = placeholders(lon_lat)
+    lacking = [*unplaced, *map(place, np.flatnonzero(is_unknown).tolist())]
+    numbers = np.flatnonzero(~is_unknown).tolist()
+    known = [points[index] for index in numbers]
+    titles = list({title: None for point in known for title in point.details})[:100]
+    columns = {title: [point.details.get(title, "") for point in known] for title in titles}
+    stops = Stops.at(lon_lat[~is_unknown], [point.name for point in known], columns)
+    problem = TourProblem(stops, Rule.SPHERE, unit="km")
+    notes = [f"Lines and areas are not stops: {lines:,} left out."] * (lines > 0)
+    notes += [f"Left out for lack of coordinates: {listed(lacking, 5)}."] * bool(lacking)
+    notes += far_stop_notes(problem, lambda stop: f"{noun} {numbers[stop] + 1}")
+    return Reading(
+        problem, f"{counted(len(stops), 'stop')} on the globe from {origin}", notes=notes
+    )
 
 
 def parse_xml(text: str) -> ElementTree.Element:
+    """Parse without namespaces, which vary between versions and are often left undeclared."""
     if "<!ENTITY" in text:
         raise InputError(
             "The XML declares entities, which are not read because they can be abused."
         )
-    parser = ElementTree.XMLParser(target=_PlainTree())
+    parser, tree, depth = expat.ParserCreate(), ElementTree.TreeBuilder(), 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > MAX_NESTING:
+            raise InputError(f"The XML is nested more than {MAX_NESTING} levels deep.")
+        tree.start(tag.rpartition(":")[2], attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        tree.end(tag.rpartition(":")[2])
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.buffer_text = tree.data, True
     document = text.lstrip()
     try:
-        for begin in range(0, len(document), 65536):  # in pieces, so that a refusal comes at once
-            parser.feed(document[begin : begin + 65536])
-        return parser.close()
-    except ElementTree.ParseError as error:
-        line = error.position[0] + text.count("\n", 0, len(text) - len(document))
-        cause = str(error).partition(":")[0]
+        parser.Parse(document, True)
+    except expat.ExpatError as error:
+        line = error.lineno + text.count("\n", 0, len(text) - len(document))
+        cause = expat.ErrorString(error.code)
         raise InputError(f"Line {line}: the XML is damaged ({cause}).") from error
+    return tree.close()
 
 
 def xml_safe(text: str) -> str:

@@ -136,7 +136,7 @@ def _read_function(data: dict[str, Any]) -> FunctionProblem:
         ),
         tuple(map(objective, data["objectives"])),
         tuple(Constraint(typed(text, str)) for text in data["constraints"]),
-        float(data["equality_tolerance"]),
+        data["equality_tolerance"] and float(data["equality_tolerance"]),
         dimensions,
         typed(data["title"], str),
     )

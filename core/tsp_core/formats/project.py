@@ -14,7 +14,7 @@ from tsp_core.algorithms.base import Best, Front
 from tsp_core.algorithms.registry import find_algorithm
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError
-from tsp_core.formats.files import MAX_FILE_BYTES, FilePath, write_whole
+from tsp_core.files import MAX_FILE_BYTES, FilePath, write_whole
 from tsp_core.formats.json_text import floats_of, json_text, numbers_or_null, parse_json
 from tsp_core.formats.problem_json import CODECS, typed
 from tsp_core.history import COLUMNS

@@ -5,22 +5,37 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tsp_core.compiled import Array
-from tsp_core.errors import InputError, quoted
-from tsp_core.formats import cost_table, geojson, gpx, kml, tsplib
-from tsp_core.formats.files import FilePath, decode, read_bytes
-from tsp_core.formats.grid import WORKBOOK_SIGNATURES, Grid, grid_of_text, grid_of_workbook
-from tsp_core.formats.json_text import parse_json
-from tsp_core.formats.options import Reading, ReadOptions
+from tsp_core.errors import AmbiguousError, InputError, counted, listed, quoted
+from tsp_core.files import FilePath, read_bytes
+from tsp_core.formats import geojson, gpx, kml, tsplib
+from tsp_core.formats.json_text import check_nesting, parse_json
+from tsp_core.formats.layouts import Evidence, Layout, Reading, choose
+from tsp_core.formats.leg_table import leg_layouts
+from tsp_core.formats.matrix_table import matrix_layouts
 from tsp_core.formats.places import parse_xml
 from tsp_core.formats.project import Project, is_project, parse_project
-from tsp_core.formats.stop_table import read_stops
-from tsp_core.formats.table import table_of
+from tsp_core.formats.signatures import refuse_other_formats
+from tsp_core.formats.stop_columns import no_coordinates
+from tsp_core.formats.stop_table import stop_layouts
+from tsp_core.problems.stops import Source
 from tsp_core.problems.tour import TourProblem
+from tsp_core.tables import workbook
+from tsp_core.tables.grid import Grid
+from tsp_core.tables.numbers import Notation
+from tsp_core.tables.options import ReadOptions
+from tsp_core.tables.records import grids_in
+from tsp_core.tables.separated import grid_of_text
+from tsp_core.tables.table import table_of
+from tsp_core.tables.text import decode
 
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?(?:gpx|kml)\b)")
-_JSON = re.compile(r"\s*(?:\[\s*)?\{|\[{20}")
+_JSON = re.compile(
+    r"\s*(?:(?:\[\s*)?\{|\[\s*\[\s*[-\d\"n][^ \]]*\s*,.*\]\s*,\s*\[|\[\s*\[\s*\n|\[{20})"
+)
+_LARGE_MATRIX = 30  # rows; such a square of costs is nothing else
 
 
 @contextlib.contextmanager
@@ -40,59 +55,135 @@ def read_problem(path: FilePath, options: ReadOptions | None = None) -> Reading:
         if isinstance(content, Project):
             if not isinstance(content.problem, TourProblem):
                 raise InputError("This project holds no route.")
-            content = Reading(content.problem)
+            what = f"{counted(len(content.problem), 'stop')} from a project"
+            content = Reading(content.problem, what)
         reading = read_grid(content, options) if isinstance(content, Grid) else content
-    return titled(reading, Path(path).stem)
+    return replace(titled(reading, Path(path).stem), path=Path(path).absolute())
 
 
 def titled(reading: Reading, title: str) -> Reading:
     safe = title.encode(errors="replace").decode()  # file names need not be valid Unicode
-    return replace(reading, problem=replace(reading.problem, title=reading.problem.title or safe))
+    problem = reading.problem
+    problem = replace(problem, title=problem.title or safe, source=problem.source or Source())
+    return replace(reading, problem=problem)
 
 
 def parse(data: bytes, options: ReadOptions) -> Reading | Grid | Project:
-    """The problem, or for a table its cells, which can be read in several ways."""
-    if data.startswith(WORKBOOK_SIGNATURES):
-        return grid_of_workbook(data, options.sheet)
+    """Return the problem, or for a table its cells, which can be read in several ways."""
+    refuse_other_formats(data)
+    if data.startswith(workbook.SIGNATURES):
+        if (unpacked := kml.from_kmz(data)) is None:
+            return workbook.grid_of_workbook(data, options.sheet)
+        data = unpacked
     if is_project(data):
         return parse_project(data)
-    text = decode(data, options.encoding)
+    text, encoding = decode(data, options.encoding)
     if text.startswith("```"):  # copied from a chat or a README
         text = re.sub(r"^```.*", "", text, flags=re.MULTILINE)
     if _XML.match(text):
         root = parse_xml(text)
         if root.tag not in ("gpx", "kml", "Document", "Folder"):
             raise InputError(f"This XML is {quoted(root.tag)}, not GPX or KML.")
-        return gpx.read_gpx(root) if root.tag == "gpx" else kml.read_kml(root)
-    if _JSON.match(text):
-        return geojson.read_geojson(parse_json(text))
-    if tsplib.SIGNATURE.search(text, 0, 100_000):
-        return Reading(tsplib.read_problem(text))
-    return grid_of_text(text)
+        reading = gpx.read_gpx(root) if root.tag == "gpx" else kml.read_kml(root)
+    elif _JSON.match(text[:1_000_000]):
+        check_nesting(document := parse_json(text))
+        if not geojson.is_geojson(document):
+            return grid_in(document, options)
+        reading = geojson.read_geojson(document)
+    elif tsplib.SIGNATURE.search(text, 0, 100_000):
+        reading = tsplib.read_problem(text, options)
+    else:
+        return grid_of_text(text, encoding)
+    return replace(reading, facts=reading.facts + source_facts(Grid(encoding=encoding)))
+
+
+def grid_in(document: Any, options: ReadOptions) -> Grid:
+    """Pick the table among nested lists and mappings, such as a reply of OSRM."""
+    grids = {grid.sheet: grid for grid in grids_in(document)}
+    if options.sheet is not None and options.sheet not in grids:
+        raise InputError(f"There is no list {quoted(options.sheet)}. The lists: {listed(grids)}.")
+    wanted = [options.sheet] if options.sheet is not None else ["durations", "distances"]
+    names = [name for name in wanted if name in grids][:1] or list(grids)
+    if len(names) > 1:
+        names = [name for name in names if _is_readable(grids[name], options)] or names[:1]
+    if not names:
+        raise InputError("This JSON holds no list of stops and no cost matrix.")
+    if len(names) > 1:
+        raise AmbiguousError(
+            f"The file holds several lists: {listed(map(quoted, names))}.",
+            "Say which with --sheet NAME.",
+            {name: {"sheet": name} for name in names[:6]},
+        )
+    grids[names[0]].sheets = list(grids)
+    return grids[names[0]]
+
+
+def _is_readable(grid: Grid, options: ReadOptions) -> bool:
+    try:
+        return max(layout.evidence for layout in layouts_of(grid, options)) > Evidence.POSSIBLE
+    except InputError:
+        return False
+
+
+def layouts_of(grid: Grid, options: ReadOptions) -> list[Layout]:
+    """Return every way to read the table that the options allow. There is at least one."""
+    says_stops = options.coordinates or options.columns
+    kind = options.kind or ("legs" if options.cost_column else "stops" if says_stops else None)
+    kind = kind or ("matrix" if options.labels else None)
+    layouts = matrix_layouts(grid, options) if kind in (None, "matrix") else []
+    if kind == "matrix" and not layouts:
+        raise InputError("A cost matrix needs as many columns of costs as rows.")
+    best = max((layout.evidence for layout in layouts), default=0)
+    if (
+        kind == "matrix"
+        or best == Evidence.CERTAIN
+        or (best == Evidence.CLEAR and len(grid.rows) > _LARGE_MATRIX)
+    ):
+        return layouts
+    try:
+        table = table_of(grid)
+        layouts += leg_layouts(table, options) if kind in (None, "legs") else []
+        layouts += stop_layouts(table, options) if kind in (None, "stops") else []
+        if not layouts and kind == "legs":
+            raise InputError("A list of legs needs three columns: from, to and cost.")
+        if not layouts:
+            raise no_coordinates(table)
+    except InputError:
+        if best <= Evidence.POSSIBLE:
+            raise
+    return layouts
 
 
 def read_grid(grid: Grid, options: ReadOptions) -> Reading:
-    says_stops = options.coordinates or options.columns
-    kind = options.kind or ("legs" if options.cost_column else "stops" if says_stops else None)
-    if kind in (None, "matrix"):
-        grid = cost_table.without_extras(grid)
-        if square := cost_table.find_square(grid, insist=kind == "matrix"):
-            return cost_table.read_matrix(grid, square, options)
-        if kind:
-            raise InputError("A cost matrix needs as many columns of costs as rows.")
-    table = table_of(grid)
-    if kind != "stops":
-        if columns := cost_table.leg_columns(table, options):
-            return cost_table.read_legs(table, columns, options)
-        if kind:
-            raise InputError("A list of legs needs three columns: from, to and cost.")
-    return read_stops(table, options)
+    return read_layout(grid, choose(layouts_of(grid, options)), options)
+
+
+def read_layout(grid: Grid, layout: Layout, options: ReadOptions) -> Reading:
+    reading = layout.read(options)
+    source = reading.problem.source or Source(
+        grid.separator, Notation.of(grid, options.decimal).mark
+    )
+    return replace(
+        reading,
+        problem=replace(reading.problem, source=source),
+        facts=reading.facts + source_facts(grid),
+    )
+
+
+def source_facts(grid: Grid) -> list[str]:
+    """Make the clauses that name the sheet and the encoding, where there was a choice."""
+    others = [quoted(name) for name in grid.sheets if name != grid.sheet]
+    noun = "list" if grid.line_word == "Item" else "sheet"
+    sheet = f"the {noun} is {quoted(grid.sheet)}" + f", not {listed(others, 4, 'or')}" * bool(
+        others
+    )
+    return [sheet] * bool(grid.sheet) + [f"the encoding is {grid.encoding}"] * bool(grid.encoding)
 
 
 def read_route(path: FilePath, problem: TourProblem) -> Array:
-    """The order in which a TSPLIB tour file visits the problem's stops."""
+    """Return the order in which a TSPLIB tour file visits the problem's stops."""
     if problem.is_blank:
         raise InputError("A tour holds only an order. Open its cities first.")
     data = read_bytes(path)
     with naming(path):
-        return tsplib.read_tour(decode(data), problem)
+        return tsplib.read_tour(decode(data)[0], problem)

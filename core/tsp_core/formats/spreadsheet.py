@@ -2,9 +2,9 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,34 +13,32 @@ from tsp_core.compiled import Array
 from tsp_core.history import COLUMNS
 from tsp_core.problems.base import VIOLATION
 from tsp_core.problems.function import FunctionProblem
+from tsp_core.problems.stops import Source
 from tsp_core.problems.tour import TourProblem
 from tsp_core.run import Snapshot
+from tsp_core.tables.records import cell_text
+from tsp_core.tables.table import Table
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
+_SUMS = re.compile(r"leg(?: \((.+)\))?\nrunning total(?: \(.+\))?")
+_YOURS = " (yours)"  # marks a column of the user's that has the heading of one of ours
 
 
-def csv_text(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+def csv_text(
+    headings: Sequence[str], rows: Iterable[Sequence[Any]], separator: str = ",", decimal: str = "."
+) -> str:
+    def cell(value: Any) -> Any:
+        if isinstance(value, str):
+            would_run = _FORMULA_START.match(value) and not _NEGATIVE_NUMBER.fullmatch(value)
+            return "'" + value if would_run else value
+        return cell_text(value).replace(".", decimal) if isinstance(value, float) else value
+
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_cell, headings))
-    writer.writerows(map(_cell, row) for row in rows)
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerow(map(cell, headings))
+    writer.writerows(map(cell, row) for row in rows)
     return "\ufeff" + text.getvalue()  # without the mark, Excel assumes a legacy encoding
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, str):
-        would_run = _FORMULA_START.match(value) and not _NEGATIVE_NUMBER.fullmatch(value)
-        return "'" + value if would_run else value
-    if isinstance(value, float):
-        return (
-            ""
-            if math.isnan(value)
-            else int(value)
-            if value.is_integer() and abs(value) < 1e15
-            else value
-        )
-    return value
 
 
 def route_csv(problem: TourProblem, route: Array) -> str:
@@ -54,15 +52,58 @@ def route_csv(problem: TourProblem, route: Array) -> str:
     if problem.has_coordinates:
         axes = (("latitude", 1), ("longitude", 0)) if problem.on_globe else (("x", 0), ("y", 1))
         columns += [(title, stops.points[order, axis].tolist()) for title, axis in axes]
+
+    def rounded(lengths: Array) -> list[float]:
+        """On the globe, a metre is fine enough. Other units lose only their rounding errors."""
+        return [
+            round(each, 3) if problem.on_globe else float(f"{each:.12g}")
+            for each in lengths.tolist()
+        ]
+
     unit = f" ({problem.unit})" if problem.unit else ""
-    sums = [(f"leg{unit}", legs.tolist()), (f"running total{unit}", np.cumsum(legs).tolist())]
+    sums = [(f"leg{unit}", rounded(legs)), (f"running total{unit}", rounded(np.cumsum(legs)))]
     taken = {title for title, _ in columns + sums}
     for title, cells in stops.columns.items():
-        columns.append(
-            (f"{title} (yours)" if title in taken else title, [cells[s] for s in indices])
-        )
+        columns.append((title + _YOURS * (title in taken), [cells[stop] for stop in indices]))
     headings, values = zip(*columns, *sums, strict=True)
-    return csv_text(headings, zip(*values, strict=True))
+    return csv_text(headings, zip(*values, strict=True), *_style(problem.source or Source()))
+
+
+def _style(source: Source) -> tuple[str, str]:
+    """Write as the user's table was written, which is how their spreadsheet expects it."""
+    if source.is_file and source.separator in (",", ";", "\t", "|"):
+        return source.separator, source.decimal
+    return ";" if source.decimal == "," else ",", source.decimal
+
+
+def as_before_export(table: Table) -> tuple[Table, str | None]:
+    """Take from one of our exported routes what the export added. Also returns its unit.
+
+    Any other table is returned as it is, with None for the unit.
+    """
+    sums = _SUMS.fullmatch("\n".join(table.headings[-2:]))
+    if table.headings[:3] != ["visit", "row", "name"] or sums is None:
+        return table, None
+    rows = table.columns[1]
+    if len(table) > 2 and rows[0] == rows[-1] != "":  # the way back to the start
+        table = table.only(range(len(table) - 1))
+
+    def unguarded(cell: str) -> str:
+        return cell[1:] if cell[:1] == "'" and _FORMULA_START.match(cell[1:]) else cell
+
+    columns = [list(map(unguarded, cells)) for cells in table.columns[2:-2]]
+    columns[0] = [
+        name * (name != f"Stop {row}") for name, row in zip(columns[0], rows, strict=False)
+    ]
+    blank = [""] * len(table)  # in the place of ours, so that the columns keep their numbers
+    headings = [unguarded(each).removesuffix(_YOURS) for each in table.headings[2:-2]]
+    plain = replace(
+        table,
+        headings=["", "", *headings],
+        columns=[blank, blank, *columns],
+        numeric=[column for column in table.numeric if 2 <= column < len(columns) + 2],
+    )
+    return plain, sums[1] or ""
 
 
 def points_csv(run: Snapshot[FunctionProblem]) -> str:

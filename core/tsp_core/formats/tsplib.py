@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tsp_core.compiled import Array
-from tsp_core.errors import InputError, quoted
-from tsp_core.formats.numbers import bad_cell, parse_numbers
+from tsp_core.errors import InputError, counted, quoted
+from tsp_core.formats.layouts import Reading
+from tsp_core.formats.plausibility import check_plane
 from tsp_core.problems.demands import Demands
 from tsp_core.problems.distances import Rule
 from tsp_core.problems.stops import MAX_STOPS, Stops
 from tsp_core.problems.tour import TourProblem, check_matrix_size
+from tsp_core.tables.numbers import bad_cell, parse_numbers
+from tsp_core.tables.options import ReadOptions
 
 SIGNATURE = re.compile(r"^[ \t]*(?:[A-Z_]+_SECTION\b|DIMENSION[ \t]*:)", re.MULTILINE | re.I)
 _KEYWORD = re.compile(
@@ -77,15 +80,22 @@ def _unsupported(parts: dict[str, _Part], name: str, known: list[str]) -> InputE
     )
 
 
-def read_problem(text: str) -> TourProblem:
+def read_problem(text: str, options: ReadOptions) -> Reading:
     parts = _parts(text)
     if "TOUR_SECTION" in parts and "EDGE_WEIGHT_TYPE" not in parts:
         raise InputError("This file holds a tour, but not its cities. Open the problem first.")
     if "TYPE" in parts and parts["TYPE"].word not in ("TSP", "ATSP"):
         raise _unsupported(parts, "TYPE", ["TSP", "ATSP"])
-    size, weights = _dimension(parts), _required(parts, "EDGE_WEIGHT_TYPE").word
-    if weights == "EXPLICIT":
+    size = _dimension(parts)
+    weights = parts["EDGE_WEIGHT_TYPE"].word if "EDGE_WEIGHT_TYPE" in parts else ""
+    if weights == "EXPLICIT" or (not weights and "EDGE_WEIGHT_SECTION" in parts):
         problem = _explicit_problem(parts, size)
+        if isinstance(options.no_leg, float) and problem.matrix is not None:
+            problem.matrix[
+                (problem.matrix == options.no_leg) & ~np.eye(len(problem), dtype=bool)
+            ] = np.inf
+    elif not weights:
+        problem = _bare_problem(*_nodes(_required(parts, "NODE_COORD_SECTION"), size), options)
     elif weights in _RULES:
         points, names = _nodes(_required(parts, "NODE_COORD_SECTION"), size)
         if weights == "GEO":  # latitude first, written as degrees.minutes
@@ -104,7 +114,18 @@ def read_problem(text: str) -> TourProblem:
         problem = replace(
             problem, demands=Demands(locked=tuple(zip(ends[::2], ends[1::2], strict=True)))
         )
-    return replace(problem, title=parts["NAME"].text if "NAME" in parts else "")
+    where = {"matrix": "as a cost matrix", "latlon": "on the globe", "planar": "on a plane"}
+    what = f"{counted(len(problem), 'stop')} {where[problem.geometry]} from a TSPLIB file"
+    fact = f"distances follow its rule {weights}" if weights else "distances are not rounded"
+    title = parts["NAME"].text if "NAME" in parts else ""
+    return Reading(replace(problem, title=title), what, [fact] * (problem.matrix is None))
+
+
+def _bare_problem(points: Array, names: list[str], options: ReadOptions) -> TourProblem:
+    """Without an EDGE_WEIGHT_TYPE, the nodes count as the rows of any table would."""
+    if options.coordinates is None:
+        check_plane(points, has_names=False, is_headed=True)
+    return TourProblem.from_points(points, options.coordinates, names, lambda i: f"Node {names[i]}")
 
 
 def _dimension(parts: dict[str, _Part]) -> int | None:

@@ -1,6 +1,9 @@
 """The command and the Python that repeat a run."""
 
+import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +56,8 @@ def as_command(run: Snapshot[Any], file: Path | None) -> str | None:
         words += [
             word for each in problem.constraints for word in ("--subject-to", str(each.source))
         ]
-        words += ["--equality-tolerance", repr(problem.equality_tolerance)] * bool(
-            problem.equalities.any()
+        words += ["--equality-tolerance", repr(problem.equality_tolerance)] * (
+            problem.equality_tolerance is not None
         )
     elif file is None:
         return None
@@ -63,7 +66,20 @@ def as_command(run: Snapshot[Any], file: Path | None) -> str | None:
     options, settings = _options(run)
     words += [word for name, value in options.items() for word in (f"--{name}", str(value))]
     words += [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
-    return shlex.join(["tsp-studio", *words])
+    return command_line(["tsp-studio", *words])
+
+
+def command_line(words: list[str]) -> str:
+    """Quote the words for this system's shell. Both of Windows' shells take double quotes."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # Windows' own quoting leaves ^, < and | bare, which its shells would act on.
+    return " ".join(
+        word
+        if re.fullmatch(r"[\w.:=/\\-]+", word)
+        else '"' + subprocess.list2cmdline([word + " "])[1:-2] + '"'
+        for word in words
+    )
 
 
 def as_python(run: Snapshot[Any], file: Path | None) -> str | None:
@@ -99,6 +115,9 @@ def _call(problem: Any, file: Path | None) -> tuple[str, list[Any], dict[str, An
         description = {
             name: value for name, value in vars(problem.demands).items() if value not in (None, ())
         }
+        description |= (
+            {"kind": "stops" if problem.matrix is None else "matrix"} if len(problem) <= 3 else {}
+        )
         description |= {"coordinates": "lonlat", "unit": problem.unit} if problem.on_globe else {}
         return (
             ("solve", [numbers.tolist()], description)

@@ -78,8 +78,12 @@ class Problem(ABC):
     def release(self) -> None:  # noqa: B027
         """End any process that `score` has started for this thread."""
 
-    def obvious_optimum(self) -> Array | None:
-        """The best candidate, where it takes no search to find."""
+    def is_better(self, candidate: Array, scores: Array, other: Array, other_scores: Array) -> bool:
+        """Compare two candidates: less violation wins, and at equal violation the lower value."""
+        return (scores[VIOLATION], scores[VALUE]) < (other_scores[VIOLATION], other_scores[VALUE])
+
+    def obvious_optimum(self) -> tuple[Array, Array] | None:
+        """Return the best candidate and its scores, where it takes no search to find."""
         return None
 
 

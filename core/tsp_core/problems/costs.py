@@ -35,8 +35,7 @@ class Costs(NamedTuple):
     locks: int
     penalty: int
     table: Array  # every cost, worked out in advance; or empty
-    stand_in: float = 0.0  # in `matrix`, for a prohibitive cost; 0 if there is none
-    prohibitive: float = 0.0
+    stand_in: float = 0.0  # from this length on, legs are really longer; 0 if none is
 
 
 @inline
@@ -73,20 +72,6 @@ def _general_cost(costs: Costs, a: int, b: int) -> int:
     for axis in range(3):
         squared_gap += (costs.points[a, axis] - costs.points[b, axis]) ** 2
     return int(distance(costs.rule, squared_gap) * costs.scale) + surcharge
-
-
-def tamed(matrix: Array) -> tuple[Array, float, float]:
-    """People write 1e18 for "no road", which would leave no digits for the real costs.
-
-    Returns a matrix that ranks all tours alike, with the stand-in and the cost that it replaces.
-    """
-    finite = np.isfinite(matrix)
-    highest = float(matrix.max(initial=0.0, where=finite))
-    is_real = finite & (matrix < highest)
-    stand_in = 8 * len(matrix) * float(np.abs(matrix).max(initial=0.0, where=is_real))
-    if not 0 < stand_in < highest:
-        return matrix, 0.0, 0.0
-    return np.where(matrix == highest, stand_in, matrix), stand_in, highest
 
 
 def special_nodes(partners: Array) -> Array:
@@ -138,7 +123,4 @@ def scores_of(totals: Array, costs: Costs, km_per_unit: float) -> Array:
     """Tour costs as scores: the length in the user's unit, and the number of broken demands."""
     scores = np.empty((len(totals), 2))
     _split_totals(totals, costs.penalty, costs.scale * km_per_unit, scores)
-    if costs.stand_in:
-        uses = np.rint(scores[:, VALUE] / costs.stand_in)
-        scores[:, VALUE] += uses * (costs.prohibitive - costs.stand_in)
     return scores

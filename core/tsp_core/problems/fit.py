@@ -6,6 +6,7 @@ as well as it can (Keijzer, 2003), so evolution has only the shape to find.
 
 import keyword
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,31 +28,28 @@ MAX_TREE_SIZE = 200
 MAX_MAGNITUDE = 1e100
 _FEWEST_TO_HOLD_OUT = 15
 _MOST_SEARCH_ROWS = 1250
+_RESERVED = {*OPERATIONS, *CONSTANTS, *SERIES, "ln", "pow", "power", "product", "range", "np"}
 
 
 def variable_names_for(titles: Sequence[str]) -> list[str]:
-    """Names that formulas, and Python too, accept."""
+    """Make names that formulas, and Python too, accept. A unit in brackets is no part of one."""
+    short = [
+        _identifier(re.sub(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]\s*$", "", title)) for title in titles
+    ]
     names: list[str] = []
-    for number, title in enumerate(titles, 1):
-        name = re.sub(r"[^A-Za-z0-9]+", "_", title).strip("_")[:30]
-        name = (
-            f"x{number}" if not name[:1].isalpha() or re.fullmatch(r"Column \d+", title) else name
-        )
-        reserved = (
-            *OPERATIONS,
-            *CONSTANTS,
-            *SERIES,
-            "ln",
-            "pow",
-            "power",
-            "product",
-            "range",
-            "np",
-        )
-        while name in names or name.lower() in reserved or keyword.iskeyword(name):
+    for number, (title, name) in enumerate(zip(titles, short, strict=True), 1):
+        name = name if short.count(name) == 1 else _identifier(title)
+        if not name.isidentifier() or re.fullmatch(r"Column \d+", title):
+            name = f"x{number}"
+        while name in names or name.lower() in _RESERVED or keyword.iskeyword(name):
             name += "_"
         names.append(name)
     return names
+
+
+def _identifier(title: str) -> str:
+    plain = unicodedata.normalize("NFKC", title).replace("π", "pi")
+    return re.sub(r"[\W_]+", "_", plain).strip("_")[:30]
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,9 +158,10 @@ class FitProblem(Problem):
     def adopt(self, candidates: Array, previous: "FitProblem") -> Array:
         return candidates
 
-    def obvious_optimum(self) -> Array | None:
+    def obvious_optimum(self) -> tuple[Array, Array] | None:
         """With a constant target, the shift alone is the answer."""
-        return None if np.ptp(self.target) else np.array([VARIABLE, 0.0])
+        trees = np.array([[VARIABLE, 0.0]])
+        return None if np.ptp(self.target) else (trees[0], self.score(trees)[0])
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 import math
 import operator
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,17 +84,19 @@ def formula_of(problem: FitProblem, tree: Array, scores: Array) -> Formula:
     tidy = _expression(problem, tree, scores)
     forms = [tidy, sympy.expand_mul(tidy, deep=False)]
     forms += [sympy.expand(tidy, power_exp=False, log=False)] if tidy.is_polynomial() else []
-    for form in forms:
-        for digits in (3, 5, 8, 12, 17):
-            rounded = _rounded(form, digits, problem.exact_error)
-            if _root_mean_square(errors_of(rounded)) <= allowed:
-                chosen = min(rounded, chosen, key=lambda each: len(_text(each)))
-                break
+    # A constant in an exponent is a factor in disguise, often a huge one beside a tiny one.
+    forms += [_with_plain_exponents(forms[1])] if tidy.has(sympy.exp) else []
+
+    def fits(expression: Any) -> bool:
+        return _root_mean_square(errors_of(expression)) <= allowed
+
+    for form in filter(fits, forms):
+        chosen = min(_rounded(form, fits), chosen, key=lambda each: len(_text(each)))
     errors = errors_of(chosen)
     held_out = _root_mean_square(errors[problem.held_out]) if problem.held_out.any() else None
     return Formula(
         _text(chosen),
-        sympy.latex(chosen),
+        _latex(chosen),
         problem.names,
         int(scores[SIZE]),
         _root_mean_square(errors),
@@ -127,18 +131,53 @@ def _expression(problem: FitProblem, tree: Array, scores: Array) -> Any:
     return sympy.Float(float(scores[SCALE]), 17) * stack[0] + sympy.Float(float(scores[SHIFT]), 17)
 
 
-def _rounded(expression: Any, digits: int, negligible: float) -> Any:
+def _with_plain_exponents(expression: Any) -> Any:
     import sympy
 
-    def short(value: float) -> Any:
-        value = 0.0 if abs(value) < negligible and digits < 17 else float(f"{value:.{digits}g}")
-        return (
-            sympy.Integer(int(value))
-            if value.is_integer() and abs(value) < 1e9
-            else sympy.Float(repr(value), max(digits, 15))
-        )
+    def split(power: Any) -> Any:
+        constant, rest = sympy.expand_mul(power.exp).as_coeff_Add()
+        return sympy.exp(sympy.Float(constant, 17)) * sympy.exp(rest)
+
+    return sympy.expand_mul(expression.replace(lambda each: isinstance(each, sympy.exp), split))
+
+
+def _rounded(expression: Any, fits: Callable[[Any], bool]) -> Any:
+    """Drop each constant that the fit does not need, and round the others as far as it allows."""
+    import sympy
+
+    def short(number: Any, digits: int) -> Any:
+        value = float(f"{float(number):.{digits}g}") if digits else 0.0
+        if value.is_integer() and abs(value) < 1e9:
+            return sympy.Integer(int(value))
+        return sympy.Float(repr(value), max(digits, 15))
 
     expression = expression.xreplace({sympy.E: sympy.Float(math.e)})
-    return expression.xreplace(
-        {number: short(float(number)) for number in expression.atoms(sympy.Float)}
-    )
+    constants = sorted(expression.atoms(sympy.Float), key=abs)
+
+    def written(digits: dict[Any, int]) -> Any:
+        return expression.xreplace({each: short(each, digits[each]) for each in constants})
+
+    # Errors of constants may cancel, so all are first rounded alike, and then one by one.
+    alike = (dict.fromkeys(constants, count) for count in (3, 5, 8, 12))
+    digits = next((each for each in alike if fits(written(each))), dict.fromkeys(constants, 17))
+    for constant in constants:
+        fewer = (
+            digits | {constant: count} for count in (0, 3, 4, 5, 6, 8) if count < digits[constant]
+        )
+        digits = next((each for each in fewer if fits(written(each))), digits)
+    return written(digits)
+
+
+def _latex(expression: Any) -> str:
+    """Names of several letters are set upright, and their products get a sign."""
+    import sympy
+
+    names = {symbol: symbol.name for symbol in expression.free_symbols}
+    usual = {symbol: sympy.latex(symbol) for symbol in names}
+    spelt_out = {
+        symbol: r"\mathrm{" + name.replace("_", r"\_") + "}"
+        for symbol, name in names.items()
+        if not re.fullmatch(r"\\?[A-Za-z](?:_\{\d+\})?|\\[A-Za-z]+", usual[symbol])
+        or ("_" in name and list(usual.values()).count(usual[symbol]) > 1)
+    }
+    return sympy.latex(expression, symbol_names=spelt_out, mul_symbol="dot" if spelt_out else None)

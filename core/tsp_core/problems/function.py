@@ -4,9 +4,11 @@ After VALUE and VIOLATION, a row of scores holds the raw outputs: the objectives
 them, then the constraints, where an inequality is g(x) <= 0 and an equality h(x) = 0.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from tsp_core.problems import script
 from tsp_core.problems.base import VALUE, VIOLATION, Problem
 from tsp_core.problems.callables import BatchFunction
 from tsp_core.problems.formulas import evaluation, postfix
+from tsp_core.problems.formulas.relations import forgiving_rounding, sides_of
 from tsp_core.problems.formulas.syntax import (
     Node,
     name_given_to,
@@ -37,8 +40,8 @@ from tsp_core.problems.variables import (
 OUTPUTS = 2
 MAX_OBJECTIVES = 10
 MAX_CONSTRAINTS = 1000
-EQUALITY_TOLERANCE = 1e-8
-_ROUNDING_SLACK = 1e-12  # on a grid, 0.1 + 0.2 <= 0.3 must hold
+USUAL_TOLERANCE = 1e-8  # of an equality whose terms are neither tiny nor huge
+_SCALE_SAMPLES = 9
 Source = str | BatchFunction | script.Script
 
 
@@ -66,8 +69,12 @@ class Constraint:
 class Output(NamedTuple):
     label: str
     source: Node | BatchFunction | script.Script
-    is_equality: bool = False
+    relation: str = ""  # of a constraint to zero: "<=", "<" or "="
     name: str = ""  # by which later formulas may use it
+
+    @property
+    def is_equality(self) -> bool:
+        return self.relation == "="
 
 
 def outputs_of(objectives: Sequence[Objective], constraints: Sequence[Constraint]) -> list[Output]:
@@ -89,7 +96,9 @@ def outputs_of(objectives: Sequence[Objective], constraints: Sequence[Constraint
                 Output(each.source, *condition) for condition in parse_constraint(each.source)
             ]
         else:
-            outputs.append(Output(f"constraint {number}", each.source, each.is_equality))
+            outputs.append(
+                Output(f"constraint {number}", each.source, "=" if each.is_equality else "<=")
+            )
     return outputs
 
 
@@ -124,7 +133,7 @@ class FunctionProblem(Problem):
     variables: tuple[Variable, ...] = ()
     objectives: tuple[Objective, ...] = ()
     constraints: tuple[Constraint, ...] = ()
-    equality_tolerance: float = EQUALITY_TOLERANCE
+    equality_tolerance: float | None = None  # None suits each equality's own scale
     dimensions: int | None = None  # the n of x[1] … x[n]
     title: str = ""
 
@@ -183,10 +192,37 @@ class FunctionProblem(Problem):
 
     @cached_property
     def slack(self) -> Array:
-        """How far each constraint may be off."""
-        return np.where(
-            self.equalities, self.equality_tolerance, _ROUNDING_SLACK * self.box[STEP].any()
-        )
+        """How far each constraint may be off. A strict inequality must stay inside by that much."""
+        slack = np.zeros(len(self.equalities))
+        for index, output in enumerate(self.outputs[len(self.objectives) :]):
+            if output.is_equality and self.equality_tolerance is not None:
+                slack[index] = self.equality_tolerance
+            elif output.is_equality:
+                typical, constant = self._scale_of(len(self.objectives) + index)
+                slack[index] = max(min(USUAL_TOLERANCE, 1e-7 * typical), 1e-13 * constant)
+            elif output.relation == "<":  # far enough inside that the printed digits show it
+                constant = self._scale_of(len(self.objectives) + index)[1]
+                slack[index] = -max(min(1e-9 * constant, 1e-3), math.ulp(0))
+        return slack
+
+    def _scale_of(self, index: int) -> tuple[float, float]:
+        """Return the typical size of an output's smaller side, and its size if that is constant."""
+        points = self.random_points(_SCALE_SAMPLES, np.random.default_rng(0))
+        output = self.outputs[index]
+        if isinstance(output.source, Node):
+            sides = [output._replace(source=side) for side in sides_of(output.source)]
+            named = self.outputs[: len(self.objectives)]
+            code = postfix.assemble(
+                expanded([*named, *sides], self.dimensions, self.names)[-2:], self.names
+            )
+            sizes = np.empty((len(points), 2))
+            evaluation.evaluate(code, evaluation.stack_depth(code), points, sizes, 0)
+        else:
+            sizes = self._call(OUTPUTS + index, output.source, points)
+        columns = [own for each in np.abs(sizes).T if (own := each[np.isfinite(each)]).any()]
+        is_typed = isinstance(output.source, Node)
+        constants = [own[0] for own in columns if is_typed and not np.ptp(own)]
+        return min(map(np.median, columns), default=1.0), min(constants, default=0.0)
 
     @cached_property
     def _called(self) -> list[tuple[int, BatchFunction | script.Script]]:
@@ -220,6 +256,11 @@ class FunctionProblem(Problem):
         return bool(self._called) and not any(source.is_parallel for _, source in self._called)
 
     @property
+    def files(self) -> list[Path]:
+        """The Python files that hold objectives."""
+        return [source.path for _, source in self._called if isinstance(source, script.Script)]
+
+    @property
     def is_typed(self) -> bool:
         return not self._called
 
@@ -231,6 +272,24 @@ class FunctionProblem(Problem):
             is_product = len(name) > 1 and set(name) <= set(self.names)
             hint = f" For a product, write {'*'.join(name)}." if is_product else ""
             raise InputError(f"The variable {name} has no bounds.{hint}")
+        # On steps, 0.1 + 0.2 <= 0.3 must hold. Where a variable can slide, nothing is forgiven.
+        sliding = {
+            each.name for each in self.variables if each.step is None and each.low < each.high
+        }
+        outputs = [
+            each._replace(source=forgiving_rounding(each.source))
+            if isinstance(each.source, Node)
+            and each.relation
+            and (
+                (each.is_equality and self.equality_tolerance is None)
+                or sliding.isdisjoint(postfix.names_in(steps))
+            )
+            else each
+            for each, steps in zip(self.outputs, formulas, strict=True)
+        ]
+        formulas = (
+            expanded(outputs, self.dimensions, self.names) if outputs != self.outputs else formulas
+        )
         code = postfix.assemble(formulas, self.names)
         return code, evaluation.stack_depth(code)
 
@@ -246,8 +305,15 @@ class FunctionProblem(Problem):
             raise InputError(
                 f"The variable {max(self.names, key=self.names.count)} is given twice."
             )
-        if not 0 <= self.equality_tolerance < np.inf:
+        if not 0 <= (self.equality_tolerance or 0) < np.inf:
             raise InputError("The equality tolerance must be a number of at least 0.")
+        for each in self.variables:
+            if 0 < each.high - each.low < (each.step or 0) * (1 - 1e-9):
+                raise InputError(
+                    f"The step of {each.name}, {each.step:g}, exceeds its range from"
+                    f" {each.low:g} to {each.high:g}. Bounds are low, high and step, not a list of"
+                    " values."
+                )
 
     def score(self, candidates: Array) -> Array:
         scores = np.empty((len(candidates), self.score_columns))
@@ -256,7 +322,7 @@ class FunctionProblem(Problem):
             evaluation.evaluate(code, depth, candidates, scores, OUTPUTS)
         for column, source in self._called:
             try:
-                rows = source.rows(candidates[:, self._inputs[column]])
+                rows = self._call(column, source, candidates)
             except Exception as error:
                 finished = getattr(error, "finished_rows", None)
                 if finished is not None and len(self._called) == 1:  # or other columns are missing
@@ -266,6 +332,16 @@ class FunctionProblem(Problem):
             self._completed(scores, column, rows)
         grade(scores, self.signs, self.equalities, self.slack)
         return scores
+
+    def _call(self, column: int, source: BatchFunction | script.Script, points: Array) -> Array:
+        inputs = self._inputs[column]
+        return source.rows(points[:, inputs], self._is_whole[inputs])
+
+    @cached_property
+    def _is_whole(self) -> Array:
+        return np.array(
+            [(each.step or 0.5) % 1 == each.low % 1 == 0 for each in self.variables], bool
+        )
 
     def _completed(self, scores: Array, column: int, rows: Array) -> Array:
         output = self.outputs[column - OUTPUTS]
@@ -288,7 +364,8 @@ class FunctionProblem(Problem):
         misses = np.where(self.equalities, np.abs(values), values)
         labels = [each.label for each in self.outputs[len(self.objectives) :]]
         return {
-            labels[index]: float(misses[index]) for index in np.flatnonzero(misses > self.slack)
+            labels[index]: max(float(misses[index]), 0.0)
+            for index in np.flatnonzero(misses > self.slack)
         }
 
     def snapped(self, points: Array) -> Array:
@@ -350,7 +427,8 @@ def grade(scores: Array, signs: Array, equalities: Array, slack: Array) -> None:
             value = row[OUTPUTS + len(signs) + index]
             miss = abs(value) if equalities[index] else value
             if not miss <= slack[index]:
-                violation += miss if miss == miss else np.inf
+                # A strict inequality is missed even at a distance of zero.
+                violation += max(miss - min(slack[index], 0.0), 1e-300) if miss == miss else np.inf
         if 1e-30 < violation < 1e30:  # let the objective decide between misses that rounding parts
             violation = np.float32(violation)  # type: ignore[assignment]
         row[VALUE], row[VIOLATION] = signs[0] * row[OUTPUTS], violation

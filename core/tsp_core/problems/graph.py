@@ -90,7 +90,7 @@ class Graph:
 
 def _distinct_stops_in_curve_order(problem: TourProblem, merges_twins: bool) -> tuple[Array, Array]:
     """The stop behind each node, and the node of each stop."""
-    points = problem.stops.points
+    points = problem.stops.points if problem.on_globe else problem.costs.points[:, :2]
     span = np.ptp(points, axis=0).max() or 1.0
     cells = ((points - points.min(axis=0)) / span * (2**_HILBERT_BITS - 1)).astype(np.int64)
     keys = np.empty(len(points), np.int64)

@@ -61,10 +61,10 @@ class Script:
         except InputError:  # calling it will say why
             return []
 
-    def rows(self, points: Array) -> Array:
+    def rows(self, points: Array, is_whole: Array) -> Array:
         process = self._process()
         try:
-            _send((self, points), process.stdin)
+            _send((self, points, is_whole), process.stdin)
             rows, message = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             end_child()
@@ -110,7 +110,7 @@ def serve() -> None:
     sys.stdout, function, inbox = sys.stderr, None, queue.SimpleQueue[Any]()
     threading.Thread(target=_listen, args=(questions, inbox), daemon=True).start()
     while True:
-        script, points = inbox.get()
+        script, points, is_whole = inbox.get()
         try:
             if function is None:
                 os.chdir(script.path.parent)
@@ -119,7 +119,7 @@ def serve() -> None:
                 if script.function not in names:
                     raise InputError(f"{script.path.name} has no function {script.function}.")
                 function = BatchFunction(names[script.function])
-            _send((function.rows(points), None), answers)
+            _send((function.rows(points, is_whole), None), answers)
         except BaseException as error:
             _send((getattr(error, "finished_rows", None), _describe(error, script)), answers)
 

@@ -14,6 +14,19 @@ MAX_STOPS = 2_000_000
 MAX_COORDINATE = 1e100
 
 
+@dataclass(frozen=True)
+class Source:
+    """How the user's own data was written. Exports and pasted rows follow it."""
+
+    separator: str = ""  # of a text table
+    decimal: str = "."
+    headings: tuple[str, ...] = ()  # of a table of stops; "" where a column has none
+    columns: tuple[int, ...] = ()  # the coordinates, counted from 1
+    coordinates: str = "xy"  # what those hold, in their order
+    name_column: int = 0  # counted from 1; 0 if there is none
+    is_file: bool = True  # and not pasted cells
+
+
 @dataclass(frozen=True, eq=False)
 class Stops:
     points: Array  # x and y, or longitude and latitude

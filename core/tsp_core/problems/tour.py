@@ -6,6 +6,7 @@ path, the hub that joins its ends.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,12 +14,15 @@ import numpy as np
 
 from tsp_core.compiled import Array
 from tsp_core.errors import InputError, NoRouteError, quoted
-from tsp_core.problems.base import Problem
-from tsp_core.problems.costs import NOBODY, Costs, scores_of, special_nodes, tamed, tour_costs
+from tsp_core.problems.base import VALUE, VIOLATION, Problem
+from tsp_core.problems.costs import NOBODY, Costs, scores_of, special_nodes, tour_costs
 from tsp_core.problems.demands import Demands, check_locks, distinct_legs
 from tsp_core.problems.distances import KM_PER_UNIT, Rule, distance, embed
+from tsp_core.problems.exact import shortest_loop
+from tsp_core.problems.globe import checked_degrees
 from tsp_core.problems.layout import layout_from_costs
-from tsp_core.problems.stops import MAX_COORDINATE, Stops
+from tsp_core.problems.magnitudes import narrowed_costs, narrowed_points
+from tsp_core.problems.stops import MAX_COORDINATE, Source, Stops
 from tsp_core.problems.tour_repair import carry_over
 
 MAX_MATRIX_STOPS = 5_000
@@ -38,6 +42,7 @@ class TourProblem(Problem):
     unit: str = ""  # a key of KM_PER_UNIT on the globe
     title: str = ""
     has_coordinates: bool = True
+    source: Source | None = None  # None for stops that were clicked, generated or shipped
 
     @staticmethod
     def from_matrix(matrix: Array, names: list[str] | None = None) -> "TourProblem":
@@ -48,6 +53,16 @@ class TourProblem(Problem):
             raise InputError(f"The cost from index {a} to index {b} is {matrix[a, b]}.")
         stops = Stops.at(np.zeros((len(matrix), 2)), names)
         return TourProblem(stops, Rule.MATRIX, matrix, has_coordinates=False)
+
+    @staticmethod
+    def from_points(
+        points: Array, coordinates: str | None, names: list[str] | None, place: Callable[[int], str]
+    ) -> "TourProblem":
+        """`coordinates` says what the two columns hold, and `place` names a row in a message."""
+        if coordinates in (None, "xy"):
+            return TourProblem(Stops.at(points, names))
+        lon_lat = checked_degrees(points[:, ::-1] if coordinates == "latlon" else points, place)
+        return TourProblem(Stops.at(lon_lat, names), Rule.SPHERE, unit="km")
 
     def __len__(self) -> int:
         return len(self.stops)
@@ -108,14 +123,18 @@ class TourProblem(Problem):
     def length(self, route: Array) -> float:
         return math.fsum(self.legs(route).tolist())
 
+    @property
+    def listed_route(self) -> Array:
+        """The stops in their listed order, apart from the fixed ends of a path."""
+        demands, route = self.demands, np.arange(len(self))
+        if demands.closed:
+            return route
+        first, last = ([] if stop is None else [stop] for stop in (demands.start, demands.end))
+        return np.concatenate([first, np.delete(route, first + last), last]).astype(int)
+
     @cached_property
     def listed_length(self) -> float:
-        """Of the stops in their listed order, apart from the fixed ends of a path."""
-        demands, route = self.demands, np.arange(len(self))
-        if not demands.closed:
-            first, last = ([] if stop is None else [stop] for stop in (demands.start, demands.end))
-            route = np.concatenate([first, np.delete(route, first + last), last]).astype(int)
-        return self.length(route)
+        return self.length(self.listed_route)
 
     def saving(self, length: float) -> float | None:
         """The share of `listed_length` that a route of this length saves."""
@@ -143,12 +162,15 @@ class TourProblem(Problem):
     def costs(self) -> Costs:
         demands, size = self.demands, len(self) + (not self.demands.closed)
         locks = len(demands.locks(len(self), self.directed))
-        matrix, stand_in, prohibitive = np.empty((0, 0)), 0.0, 0.0
+        matrix, space, stand_in = np.empty((0, 0)), self.space, 0.0
         if self.matrix is None:
-            extent = float((np.ptp(self.space, axis=0) ** 2).sum())
+            points = self.stops.points if self.on_globe else narrowed_points(self.stops.points)
+            space = space if points is self.stops.points else embed(self.rule, points)
+            extent = float((np.ptp(space, axis=0) ** 2).sum())
             longest, has_gaps = float(distance(self.rule, extent)), False
+            stand_in = 0.0 if space is self.space else longest / 32
         else:
-            matrix, stand_in, prohibitive = tamed(self.matrix)
+            matrix, stand_in = narrowed_costs(self.matrix)
             finite = np.isfinite(matrix)
             longest = float(np.abs(matrix).max(initial=0.0, where=finite))
             has_gaps = not finite.all()
@@ -160,7 +182,7 @@ class TourProblem(Problem):
         return Costs(
             size=size,
             rule=int(self.rule),
-            points=self.space,
+            points=space,
             matrix=matrix,
             scale=2.0 ** min(leg_bits - math.frexp(longest)[1], 1000),
             plain=plain,
@@ -173,13 +195,31 @@ class TourProblem(Problem):
             table=np.empty((0, 0), np.int64),
             penalty=size << (leg_bits + 2),
             stand_in=stand_in,
-            prohibitive=prohibitive,
         )
 
+    def _totals(self, tours: Array) -> Array:
+        totals = np.empty(len(tours), np.int64)
+        tour_costs(self.costs, tours, totals)
+        return totals
+
     def score(self, candidates: Array) -> Array:
-        totals = np.empty(len(candidates), np.int64)
-        tour_costs(self.costs, candidates, totals)
-        return scores_of(totals, self.costs, self.km_per_unit)
+        scores = scores_of(self._totals(candidates), self.costs, self.km_per_unit)
+        if self.costs.stand_in:
+            for row in np.flatnonzero(np.abs(scores[:, VALUE]) >= self.costs.stand_in / 2).tolist():
+                scores[row, VALUE] = self._usable_length(candidates[row])
+        return scores
+
+    def _usable_length(self, tour: Array) -> float:
+        legs = self.legs(self.route_of(tour))
+        return math.fsum(legs[np.isfinite(legs)].tolist())
+
+    def is_better(self, candidate: Array, scores: Array, other: Array, other_scores: Array) -> bool:
+        """Beside a huge leg, two lengths may differ by less than a float can show."""
+        is_level = math.isclose(scores[VALUE], other_scores[VALUE], rel_tol=2e-15)
+        if is_level and scores[VIOLATION] == other_scores[VIOLATION] and self.costs.stand_in:
+            own, others = self._totals(np.array([candidate, other]))
+            return bool(own < others)
+        return super().is_better(candidate, scores, other, other_scores)
 
     def adopt(self, candidates: Array, previous: "TourProblem") -> Array:
         new_index = self.stops.indices_of(previous.stops)
@@ -272,16 +312,46 @@ class TourProblem(Problem):
                 return f"uses the forbidden leg {self._leg(a, b)}"
         return None
 
-    def obvious_optimum(self) -> Array | None:
-        size = self.costs.size
-        if size <= 3:  # one loop, in two directions
-            tours = np.array([np.arange(size), np.arange(size)[::-1]], np.int32)
-            values, violations = self.score(tours).T
-            return tours[np.lexsort((values, violations))[0]]
-        if self.rule not in (Rule.PLANE, Rule.SPHERE) or not self.costs.plain:
+    def leg_tables(self) -> tuple[Array, Array]:
+        """Return each leg's length, and its faults: 1 if it cannot be used, -1 if it is locked."""
+        size, demands = len(self), self.demands
+        lengths = np.pad(self.distances(*np.indices((size, size))), (0, int(not demands.closed)))
+        faults = np.isinf(lengths).astype(int)
+        for legs, fault in ((demands.forbidden, 1), (demands.locks(size, self.directed), -1)):
+            for a, b in legs:
+                faults[a, b] = fault
+                faults[b, a] = faults[b, a] if self.directed else fault
+        return np.where(np.isinf(lengths), 0.0, lengths), faults
+
+    def exact_optimum(self) -> tuple[Array, Array]:
+        """Solve a problem of a few stops exactly. Returns the tour and its scores."""
+        lengths, faults = self.leg_tables()
+        tour = shortest_loop(lengths, faults)
+        locks = len(self.demands.locks(len(self), self.directed))
+        broken = max(0, locks + faults[tour, np.roll(tour, -1)].sum())
+        return tour, np.array([self._usable_length(tour), broken], float)
+
+    def obvious_optimum(self) -> tuple[Array, Array] | None:
+        demands = self.demands
+        if len(self) + (not demands.closed) <= 3:
+            return self.exact_optimum()
+        if (
+            self.rule not in (Rule.PLANE, Rule.SPHERE)
+            or not demands.closed
+            or demands.locked
+            or demands.forbidden
+        ):
             return None
-        offsets = self.space - self.space[0]
+        # On a line, the way is out and back. Any bend must be tiny beside the smallest gap.
+        offsets = self.space - np.sort(self.space, axis=0)[len(self) // 2]
+        offsets -= offsets[np.abs(offsets).sum(axis=1).argmin()]
         axis = offsets[np.argmax((offsets**2).sum(axis=1))]
-        if np.abs(np.cross(offsets, axis)).max() <= 1e-14 * (axis @ axis):  # out and back
-            return np.argsort(offsets @ axis, kind="stable").astype(np.int32)
-        return None
+        bend = np.abs(np.cross(offsets, axis)).max()
+        if bend > 1e-14 * (axis @ axis):
+            return None
+        along = offsets @ axis
+        tour = np.argsort(along, kind="stable").astype(np.int32)
+        gaps = np.diff(along[tour])
+        if bend > 1e-6 * gaps.min(initial=np.inf, where=gaps > 0):
+            return None
+        return tour, np.array([self.length(tour), 0.0])

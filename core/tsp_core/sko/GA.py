@@ -29,6 +29,19 @@ class _Bounded(GeneticAlgorithmBase):
         self.lb, self.ub = np.array([(each.low, each.high) for each in variables]).T
         self._x0 = self._problem.snapped(np.reshape([] if x0 is None else x0, (-1, self.n_dim)))
 
+    def _follow_script(self) -> None:
+        """A script may set `lb`, `ub` or `precision` after construction."""
+        variables = variables_of(self.n_dim, self.lb, self.ub, getattr(self, "precision", None))
+        has_changed, self.variables = variables != self.variables, variables
+        super()._follow_script()
+        if has_changed:
+            self._set_bounds(variables, None)
+            self._recode()
+            self.best_x = self.best_y = None  # it may lie outside the new bounds
+
+    def _recode(self) -> None:
+        """Suit the genes to new bounds."""
+
     ranking = ranking.ranking
     selection = selection.selection_tournament_faster
 
@@ -65,6 +78,10 @@ class GA(_Bounded):
             seed=seed,
         )
         self._set_bounds(variables_of(n_dim, lb, ub, precision), x0)
+        self._recode()
+
+    def _recode(self) -> None:
+        """Other bounds take another number of bits, so the population begins anew."""
         self.precision = np.array([each.step for each in self.variables])
         self.coding = gray_coding(self.variables)
         self.Lind, self.len_chrom = self.coding.widths, self.coding.length

@@ -18,8 +18,8 @@ from tsp_core.operators.selection import feasibility_keys
 from tsp_core.problems.base import VIOLATION, best_row
 from tsp_core.problems.callables import BatchFunction
 from tsp_core.problems.function import (
-    EQUALITY_TOLERANCE,
     OUTPUTS,
+    USUAL_TOLERANCE,
     Constraint,
     FunctionProblem,
     Objective,
@@ -122,7 +122,7 @@ class GeneticAlgorithmBase(SkoBase, ABC):
         ]
         # On a fine grid, an equality can hold only to within a few steps.
         fine_steps = [each.step for each in self.variables if each.step and each.step <= 1e-4]
-        tolerance = max(EQUALITY_TOLERANCE, 5 * max(fine_steps, default=0))
+        tolerance = max(USUAL_TOLERANCE, 5 * max(fine_steps, default=0))
         return FunctionProblem(self.variables, (Objective(func),), tuple(constraints), tolerance)
 
     def x2y(self) -> Array:
@@ -192,7 +192,7 @@ class GeneticAlgorithmBase(SkoBase, ABC):
     ) -> tuple[Array, Array]:
         """Run for `max_iter` more generations, `time` seconds, or until `target` is reached."""
         self.max_iter, began, idle = max_iter or self.max_iter, clock.perf_counter(), 0
-        vars(self).pop("_problem", None)  # the script may have changed the functions
+        self._follow_script()
         if self._seed is None:
             self._reseed()
         for _ in range(self.max_iter):
@@ -211,6 +211,10 @@ class GeneticAlgorithmBase(SkoBase, ABC):
         ):
             self._polish()
         return self.best_x, self.best_y
+
+    def _follow_script(self) -> None:
+        """Take up what a script has changed since the last run, such as the functions."""
+        vars(self).pop("_problem", None)
 
     def _polish(self) -> None:
         """The optimum lies on an edge, along which crossover and bit flips hardly move."""

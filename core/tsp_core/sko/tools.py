@@ -10,4 +10,4 @@ __all__ = ["func_transformer", "set_run_mode"]
 
 def func_transformer(func: Callable[..., Any]) -> BatchFunction:
     """A function of a whole population, which calls `func` according to its run mode."""
-    return func if isinstance(func, BatchFunction) else BatchFunction(func)
+    return func if isinstance(func, BatchFunction) else BatchFunction(func, caches_tuples=True)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -57,3 +59,20 @@ def test_a_messy_table_gives_a_defined_result(write):
 def test_unusable_tables_are_explained(write, text, column, message):
     with pytest.raises(tsp_core.InputError, match=message):
         tsp_core.fit(write(text), column)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_constants_of_an_exponential_law_are_rounded(seed):
+    x = np.linspace(280, 330, 25) if seed % 2 else np.linspace(0, 5, 25)
+    noise = np.random.default_rng(seed).normal(1, 0.01 * (seed > 3), 25)
+    found = tsp_core.fit(x, 2.5e-13 * np.exp(0.1 * x) * noise, seed=seed, generations=60)
+    digits = [each.replace(".", "").strip("0") for each in re.findall(r"\d+\.\d+", found.formula)]
+    assert max(map(len, digits), default=0) <= 8, found.formula
+
+
+def test_latex_keeps_names_apart():
+    product = INPUTS[:, 0] * INPUTS[:, 1]
+    long = tsp_core.fit(INPUTS, product, inputs=["mass", "speed"], seed=1).chosen.latex
+    assert long == r"\mathrm{mass} \cdot \mathrm{speed}"
+    alike = tsp_core.fit(INPUTS, product, inputs=["x1", "x_1"], seed=1).chosen.latex
+    assert set(alike.split(r" \cdot ")) == {"x_{1}", r"\mathrm{x\_1}"}

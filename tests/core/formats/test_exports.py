@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import parse_qsl, urlsplit
 from xml.etree import ElementTree
 
 import fastkml
@@ -16,7 +18,7 @@ from PIL import Image
 
 import tsp_core
 from tests.support import SAMPLES
-from tsp_core.formats.files import write_whole
+from tsp_core.files import write_whole
 from tsp_core.formats.reading import read_problem
 
 ODD_NAMES = ["=1+1", '<b>A & "B"</b>', "-Zürich", "東京\x07"]
@@ -108,10 +110,17 @@ def test_png(saved):
     assert len(Image.open(saved(".png")).getcolors(100_000)) > 2
 
 
-def test_map_links_are_chained(saved):
+@pytest.mark.parametrize(("options", "waypoints"), [({}, 3), ({"waypoints": 9}, 9)])
+def test_map_links_are_chained_in_the_documented_form(tmp_path, options, waypoints):
     tour = tsp_core.solve(SAMPLES / "European capitals.csv", seed=1)
-    links = [line.split("/dir/")[1].split("/") for line in saved(".txt", tour).read_text().split()]
-    assert max(map(len, links)) == 10
+    tour.save(tmp_path / "links.txt", **options)
+    links = []
+    for line in (tmp_path / "links.txt").read_text().split():
+        assert line.startswith("https://www.google.com/maps/dir/?api=1&")
+        query = dict(parse_qsl(urlsplit(line).query))
+        between = query["waypoints"].split("|") if "waypoints" in query else []
+        links.append([query["origin"], *between, query["destination"]])
+    assert max(map(len, links)) == waypoints + 2
     assert [link[0] for link in links[1:]] == [link[-1] for link in links[:-1]]
     places = [links[0][0]] + [place for link in links for place in link[1:]]
     assert [tuple(map(float, place.split(",")))[::-1] for place in places] == [
@@ -133,3 +142,22 @@ def test_a_full_disk_leaves_the_old_file_whole(write, monkeypatch, tmp_path):
     with pytest.raises(tsp_core.InputError, match="No space left"):
         write_whole(path, "new")
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_gpx_never_has_the_longitude_180(saved):
+    tour = tsp_core.solve([(10, 180), (12, 170)], coordinates="latlon")
+    assert {
+        point.longitude for point in gpxpy.parse(saved(".gpx", tour).read_text()).waypoints
+    } == {-180, 170}
+
+
+def test_no_result_replaces_its_input(write):
+    stops, table = write("x,y\n0,0\n3,4\n0,4"), write("x,y\n1,2\n2,4\n3,6", "law.txt")
+    with pytest.raises(tsp_core.InputError, match="is the input file"):
+        tsp_core.solve(stops).save(stops)
+    with pytest.raises(tsp_core.InputError, match="is the input file"):
+        tsp_core.fit(table, generations=1).save(table)
+    with ThreadPoolExecutor() as threads:
+        comparison = tsp_core.compare(stops, ["auto"], runs=1, executor=threads)
+    with pytest.raises(tsp_core.InputError, match="is the input file"):
+        tsp_core.save_comparison(comparison, stops)

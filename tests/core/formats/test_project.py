@@ -50,7 +50,7 @@ def test_a_newer_version_is_explained():
 def test_a_kill_during_a_save_leaves_the_old_file_whole(write):
     path = write("old")
     script = (
-        "import os, sys; from tsp_core.formats.files import write_whole;"
+        "import os, sys; from tsp_core.files import write_whole;"
         "os.fsync = lambda _: os._exit(9); write_whole(sys.argv[1], 'new')"
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9

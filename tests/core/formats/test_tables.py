@@ -6,8 +6,8 @@ import pytest
 
 from tests.support import DATA, needs_data
 from tsp_core import AmbiguousError, InputError
-from tsp_core.formats.options import ReadOptions
 from tsp_core.formats.reading import read_problem
+from tsp_core.tables.options import ReadOptions
 
 CLEAN = "name,lat,lon\nKöln,50.94,6.96\nNew York,40.71,-74.01\nLima,-12.05,-77.04\n"
 NAMES, POINTS = ["Köln", "New York", "Lima"], [[6.96, 50.94], [-74.01, 40.71], [-77.04, -12.05]]
@@ -117,7 +117,7 @@ def test_names_columns_and_duplicates_are_kept(read):
         ("id,x\n1,200\n2,300", "seems to be missing"),
         ("from,to,km\nA,B,n/a\nA,C,1\nB,C,2", 'Line 2, column "km": "n/a"'),
         ("from,to,km\nA,B,1\nB,C,1\nA,B,2", "Line 2.*again"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a text file"),
+        (bytes(range(256)), "not a text file"),
         (b"PK\x03\x04 cut short", "not a spreadsheet"),
     ],
 )
@@ -180,7 +180,8 @@ def test_a_workbook_counts_rows_as_the_spreadsheet_does(tmp_path):
     book.save(path)
     with pytest.raises(InputError, match='Row 5, column "lon"'):
         read_problem(path)
-    sheet["XFD1048576"] = 1
+    for row in range(7, 7000):
+        sheet[f"XFD{row}"] = 1
     book.save(path)
     with pytest.raises(InputError, match="over the limit"):
         read_problem(path)

@@ -3,7 +3,7 @@ import pytest
 
 from tests.support import TSPLIB, needs_data, optima, tsplib_file
 from tsp_core import InputError
-from tsp_core.formats.exporting import export_route
+from tsp_core.formats.exporting import route_file
 from tsp_core.formats.reading import read_problem, read_route
 
 HEAD = "NAME: t\nTYPE : TSP (remark)\nCOMMENT: a\nCOMMENT: b\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: {}\n"
@@ -57,7 +57,9 @@ def test_damage_is_named_by_line_and_value(write, old, new, message):
 
 def test_a_tour_uses_the_ids_of_its_file(write, tmp_path):
     problem = read_problem(write(TRIANGLE.replace("001", "7"))).problem
-    export_route(tmp_path / "out.tour", problem, np.array([2, 0, 1]))
+    (tmp_path / "out.tour").write_text(
+        route_file(tmp_path / "out.tour", problem, np.array([2, 0, 1]), 0)
+    )
     assert (tmp_path / "out.tour").read_text().endswith("TOUR_SECTION\n3\n7\n2\n-1\nEOF\n")
     assert list(read_route(tmp_path / "out.tour", problem)) == [2, 0, 1]
 

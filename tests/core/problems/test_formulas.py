@@ -7,7 +7,7 @@ import pytest
 from tests.core.formats.test_hostile_input import ROUNDS, damaged
 from tsp_core import InputError
 from tsp_core.api.functions import load_function
-from tsp_core.problems.formulas.operations import OPERATIONS
+from tsp_core.problems.formulas.operations import OPERATIONS, ROUNDED_DIFFERENCE
 from tsp_core.problems.formulas.syntax import FormulaError
 from tsp_core.problems.function import OUTPUTS
 
@@ -24,6 +24,8 @@ def values_of(formula, points):
         ("-x^2 + y", -1),
         ("x^y^2", 512),
         ("x^-1 - y - 1", -3.5),
+        ("x^2y + e^(-2x) + e^-2*x", 12 + math.exp(-4) + 2 * math.exp(-2)),
+        ("e^-x sin(y)", math.exp(-2) * math.sin(3)),
         ("2x + 3 x y + 2(x)(y)", 34),
         ("x(y + 1)/2", 4),
         ("f(x, y) = x² − y³ ÷ 9 × π", 4 - 3 * math.pi),
@@ -43,7 +45,9 @@ def test_formulas_mean_what_people_mean(formula, value):
     assert values_of(formula, [2, 3])[0] == pytest.approx(value)
 
 
-@pytest.mark.parametrize("name", [name for name in OPERATIONS if name != "neg"])
+@pytest.mark.parametrize(
+    "name", [name for name in OPERATIONS if name not in ("neg", ROUNDED_DIFFERENCE)]
+)
 def test_each_operation_agrees_with_numpy(name):
     rng, operation = np.random.default_rng(0), OPERATIONS[name]
     odd = [0, 1, -1, 3, 0.5, 1e-310, 709.7, 710, -745, 1e22, np.inf, -np.inf, np.nan, math.pi]
@@ -65,6 +69,10 @@ def test_each_operation_agrees_with_numpy(name):
         ("1 + sine(x)", 4, 'no function "sine"'),
         ("sin x", 0, "needs brackets"),
         ("1/2x", 3, "above or below"),
+        ("e^-2x", 4, "may or may not belong to the power"),
+        ("e^2x", 3, "may or may not belong to the power"),
+        ("10^-3 x", 6, "may or may not belong to the power"),
+        ("√2x", 2, "may or may not belong to the power or root"),
         ("x + 1,5", 5, "decimals with a point"),
         ("x[1.5]", 2, "whole number"),
         ("__import__('os')", 0, "no function"),

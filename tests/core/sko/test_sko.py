@@ -8,6 +8,8 @@ import pytest
 
 from tests.support import EIGHT_CITIES, distance_table
 from tsp_core import InputError
+from tsp_core.sko import demo_func
+from tsp_core.sko.demo_func import function_for_TSP
 from tsp_core.sko.GA import GA, GA_TSP, RCGA, GeneticAlgorithmBase
 from tsp_core.sko.operators import crossover, mutation, ranking, selection
 from tsp_core.sko.tool_kit import x2gray
@@ -181,3 +183,61 @@ print(GA(objective, 1, max_iter=3, lb=0, ub=3, precision=1).run()[0])
         [sys.executable, write(script, "own.py")], capture_output=True, text=True
     )
     assert result.stdout.strip() == "[2.]", result.stderr
+
+
+def test_genes_may_repeat_and_begin_at_one():
+    """A script may add depots to the tours, as scikit-opt's example of vehicle routing does."""
+    _, _, distances, length = function_for_TSP(9, seed=1)
+    ga = GA_TSP(length, n_dim=8, max_iter=30, prob_mut=1)
+    ga.Chrom = np.hstack([np.zeros((ga.size_pop, 3), int), ga.Chrom + 1])
+    ga.has_constraint, ga.constraint_ueq = True, [lambda tour: tour[0]]
+    tour, best = ga.run()
+    assert sorted(tour) == [0, 0, 0, *range(1, 9)] and tour[0] == 0
+    assert best[0] == pytest.approx(distances[tour, np.roll(tour, 1)].sum())
+
+
+@pytest.mark.parametrize(
+    ("name", "point", "value"),
+    [
+        *(
+            (name, [0.0, 0.0], 0)
+            for name in ("sphere", "schaffer", "griewank", "rastrigrin", "zakharov", "cigar")
+        ),
+        ("rosenbrock", [1, 1, 1], 0),
+        ("shubert", [-7.0835, 4.8580], -186.7309),
+        ("sixhumpcamel", [0.0898, -0.7126], -1.0316),
+        ("ackley", [0, 0], -200),
+    ],
+)
+def test_the_demo_functions_have_their_published_minima(name, point, value):
+    function = getattr(demo_func, name)
+    assert function(np.array(point)) == pytest.approx(value, abs=1e-3)
+    assert function(np.array(point) + 0.1) > value
+
+
+@pytest.mark.parametrize("kind", [GA, RCGA])
+def test_bounds_set_after_construction_count(kind):
+    ga = kind(demo_func.sphere, n_dim=2, seed=1)
+    ga.lb, ga.ub = np.array([5, 5]), np.array([9, 9])
+    assert ga.run()[0] == pytest.approx([5, 5], abs=0.2)
+
+
+def test_the_two_roulettes_are_one_wheel():
+    chosen = []
+    for operator in (selection.selection_roulette_1, selection.selection_roulette_2):
+        ga = GA(demo_func.sphere, n_dim=2, seed=1).register("selection", operator)
+        chosen.append(ga.run(3)[0])
+    assert np.array_equal(*chosen)
+
+
+def test_is_vector_and_the_tuples_of_cached_mode():
+    def whole(points):
+        return (points**2).sum(axis=1)
+
+    def single(point):
+        return isinstance(point, tuple) + 0 * hash(point) + ((2 * point + point) ** 2).sum()
+
+    whole.is_vector = True
+    set_run_mode(single, "cached")
+    assert GA(whole, n_dim=2, seed=1).run()[1] == pytest.approx(0, abs=1e-3)
+    assert GA(single, n_dim=2, seed=1).run()[1] == pytest.approx(1, abs=1e-3)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tsp_core.algorithms.auto import feasibility
 from tsp_core.algorithms.auto.regions import LongTour, divide
 from tsp_core.algorithms.auto.rounds import SMALLEST_BATCH, Round, good_tours, new_smith
 from tsp_core.algorithms.base import Algorithm, Context
@@ -10,6 +11,7 @@ from tsp_core.algorithms.lk.smith import Smith
 from tsp_core.algorithms.tour_starts import first_in_sight, offer_best
 from tsp_core.compiled import Array
 from tsp_core.operators.construction import keep_locks
+from tsp_core.problems.exact import MOST_EXACT_STOPS
 from tsp_core.problems.graph import Graph
 from tsp_core.problems.tour import TourProblem
 from tsp_core.settings import Settings
@@ -33,9 +35,21 @@ class TourAuto(Algorithm[TourProblem, Settings]):
     settings_type = Settings
 
     def start(self, context: RouteContext, settings: Settings, starts: Array | None) -> None:
-        relaxed = relax(context.problem.costs, context.poll)
-        self._graph = graph = Graph(context.problem, costs=relaxed.costs if relaxed else None)
-        self._floor = relaxed.floor if relaxed else -np.inf
+        problem = context.problem
+        if len(problem) <= MOST_EXACT_STOPS:
+            context.finish_with(*problem.exact_optimum())
+        # However soon the run ends, its result is no worse than what the user had.
+        for tour in [
+            problem.tour_of(problem.listed_route),
+            *([] if starts is None else starts[:1]),
+        ]:
+            context.offer(tour)
+        costs = problem.costs
+        relaxed = relax(costs, context.poll)
+        self._graph = graph = Graph(problem, costs=relaxed.costs if relaxed else None)
+        # Among tours that use stand-ins for huge costs, the cheapest is not surely the best.
+        is_exact = relaxed and not 0 < costs.stand_in * costs.scale <= relaxed.floor
+        self._floor = relaxed.floor if relaxed and is_exact else -np.inf
         self._smith: Smith | None = None
         self._round: Round | None = None
         self._rounds = self._passes = self._vain = 0
@@ -54,6 +68,14 @@ class TourAuto(Algorithm[TourProblem, Settings]):
         if relaxed is not None:
             self._invite(context, graph.from_problem(relaxed.tour)[np.newaxis])
         if graph.size < _LONG_FROM and self._long is None:  # a long wait needs a first tour
+            self._recruit(context)
+        if len(problem) <= feasibility.MOST_STOPS and context.best and context.best.violation:
+            self._begin_with_allowed_tour(context)
+
+    def _begin_with_allowed_tour(self, context: RouteContext) -> None:
+        if (tour := feasibility.allowed_tour(context.problem, context.poll)) is not None:
+            context.offer(tour)
+            self._guests = np.vstack([self._graph.from_problem(tour), self._guests])
             self._recruit(context)
 
     def _invite(self, context: RouteContext, tours: Array) -> None:

@@ -9,8 +9,10 @@ from tsp_core.algorithms.bound import trees
 from tsp_core.algorithms.bound.assignment import assign, is_worth_assigning
 from tsp_core.compiled import Array
 from tsp_core.operators.construction import nearest_neighbour_tours
+from tsp_core.problems.base import VALUE
 from tsp_core.problems.costs import Costs, tour_costs
 from tsp_core.problems.distances import Rule
+from tsp_core.problems.exact import MOST_EXACT_STOPS
 from tsp_core.problems.graph import Graph
 from tsp_core.problems.neighbours import Neighbours, nearest_neighbours
 from tsp_core.problems.tour import TourProblem
@@ -97,7 +99,10 @@ def alpha_nearest(costs: Costs, count: int, poll: Callable[[], None]) -> Neighbo
 def lower_bounds(problem: TourProblem, poll: Callable[[], None] = lambda: None) -> Iterator[float]:
     """Rising lengths that no route can beat. There are none for too many stops."""
     if (optimum := problem.obvious_optimum()) is not None:
-        yield problem.length(problem.route_of(optimum))
+        yield float(optimum[1][VALUE])
+        return
+    if len(problem) <= MOST_EXACT_STOPS:
+        yield float(problem.exact_optimum()[1][VALUE])
         return
     if len(problem) > MAX_BOUND_STOPS:
         return
@@ -124,3 +129,8 @@ def _scaled_bounds(
         iterations = int(share * most)
         ascent.climb(iterations, first_step, 0.1 / iterations)
         yield ascent.proven()
+
+
+def meets_bound(length: float, bound: float | None) -> bool:
+    """Tell whether a bound proves a length optimal. Lengths that are not whole are rounded."""
+    return bound is not None and length - bound <= 1e-9 * abs(length)

@@ -133,7 +133,7 @@ def _add_origin(prices: Array, origin: int, found: _Assignment, search: _Search)
 
 def _joined(prices: Array, successor: Array, poll: Callable[[], None]) -> Array:
     """From the largest loop down, each is opened into the tour where that costs least."""
-    tour, *loops = sorted(_loops_of(successor.tolist()), key=len, reverse=True)
+    tour, *loops = sorted(loops_of(successor.tolist()), key=len, reverse=True)
     for loop in loops:
         onward, around = np.roll(tour, -1), np.roll(loop, -1)
         extra = prices[np.ix_(loop, onward)] + prices[np.ix_(tour, around)].T
@@ -144,7 +144,7 @@ def _joined(prices: Array, successor: Array, poll: Callable[[], None]) -> Array:
     return tour
 
 
-def _loops_of(successor: list[int]) -> list[Array]:
+def loops_of(successor: list[int]) -> list[Array]:
     loops, seen = [], set[int]()
     for stop in range(len(successor)):
         loop = []

@@ -14,16 +14,25 @@ from tsp_core.problems.variables import HIGH, LOW, STEP
 
 _MOST_DENSE_VARIABLES = 300
 _WIDE_TOLERANCE = 1e-6
+_WIDE_BOUNDS = 1e4  # times a variable's size; in such a range, a unit interval has too few digits
+_MOST_ZOOMS = 100
 
 
 class _Undefined(Exception):
     pass
 
 
+class _Settled(Exception):
+    """Ends scipy's search. Before version 1.17, its SLSQP lets a StopIteration escape."""
+
+
 class Probe:
     """The function near a point, in coordinates where each variable that can slide spans 0 to 1."""
 
-    def __init__(self, context: Context[FunctionProblem], point: Array, scores: Array) -> None:
+    def __init__(
+        self, context: Context[FunctionProblem], point: Array, scores: Array, zooms: bool = False
+    ) -> None:
+        """With `zooms`, very wide bounds are narrowed to a window around the point."""
         self._context, self._base = context, point
         box, spans = context.problem.box, context.problem.spans
         self._free = np.flatnonzero((spans > 0) & ~context.problem.is_coarse)
@@ -32,6 +41,11 @@ class Probe:
             box[HIGH, self._free],
             spans[self._free],
         )
+        if zooms:
+            centre, reach = point[self._free], _reach(context.problem, point)[self._free]
+            self._low = np.maximum(self._low, centre - reach)
+            self._high = np.minimum(self._high, centre + reach)
+            self._spans = self._high - self._low
         self._steps = box[STEP, self._free]
         self.half_steps = self._steps / self._spans / 2
         self.is_central = False
@@ -89,6 +103,12 @@ class Probe:
         return np.ascontiguousarray(np.nan_to_num(slopes, posinf=0, neginf=0))
 
 
+def _reach(problem: FunctionProblem, point: Array) -> Array:
+    """Return how far a zoomed search looks along each variable; infinite in ordinary bounds."""
+    sizes = np.abs(point) + 1
+    return np.where((problem.spans > _WIDE_BOUNDS * sizes) & ~problem.is_coarse, 30 * sizes, np.inf)
+
+
 def repair(context: Context[FunctionProblem], point: Array, scores: Array) -> tuple[Array, Array]:
     """Newton steps towards meeting the constraints. Returns the best point and its scores."""
     probe = Probe(context, point, scores)
@@ -100,31 +120,51 @@ def repair(context: Context[FunctionProblem], point: Array, scores: Array) -> tu
 
 def _restore(problem: FunctionProblem, probe: Probe, unit: Array) -> None:
     equalities, held = problem.equalities, problem.equalities.copy()
-    reach = problem.slack * 0.99 * (problem.slack > _WIDE_TOLERANCE)
+    reach = problem.slack * 0.99 * _has_wide_tolerance(problem)
     for attempt in range(8):
         scores = probe.scores(unit)
         if not 0 < scores[VIOLATION] < np.inf:
             return
         if attempt % 3 == 0:  # in between, the old slopes serve
             slopes = problem.constraints_in(probe.slopes(unit).T).T
-        values = problem.constraints_in(scores)
+        values = problem.constraints_in(scores) - problem.slack.clip(max=0)
         held |= values > 0
         margin = np.abs(slopes) @ np.maximum(probe.half_steps, 1e-16 * 10**attempt)  # just inside
         excess = np.where(
             equalities, values - values.clip(-reach, reach), np.maximum(values + margin, 0)
         )
-        rows = slopes[held]
-        move = np.linalg.lstsq(rows, -excess[held])[0]
+        # Each row is brought to one size, or a huge constraint would hide a tiny one.
+        sizes = np.abs(slopes[held]).max(axis=1, initial=1e-300)
+        rows, wanted = (
+            slopes[held] / sizes[:, np.newaxis],
+            (-excess[held] / sizes.clip(1e-100)).clip(-1e100, 1e100),
+        )
+        move = np.linalg.lstsq(rows, wanted)[0]
         blocked = ((unit <= 0) & (move < 0)) | ((unit >= 1) & (move > 0))
         if blocked.any():
-            move = np.linalg.lstsq(rows * ~blocked, -excess[held])[0]
+            move = np.linalg.lstsq(rows * ~blocked, wanted)[0]
         unit = (unit + move).clip(0, 1)
 
 
 def polish(context: Context[FunctionProblem], point: Array, scores: Array) -> tuple[Array, Array]:
     """Descend as far as rounding allows: on forward differences, then on exact central ones."""
     point, scores = descend(context, point, scores, 60 + 12 * len(point), precision=1e-12)
-    return descend(context, point, scores, 30 + 6 * len(point), is_central=True)
+    point, scores = descend(context, point, scores, 30 + 6 * len(point), is_central=True)
+    # Within very wide bounds, each descent gains only so many digits.
+    for _ in range(_MOST_ZOOMS):
+        if np.isinf(_reach(context.problem, point)).all():
+            break
+        before = scores
+        point, scores = descend(context, point, scores, 60 + 12 * len(point), True, zooms=True)
+        if scores[VIOLATION] >= before[VIOLATION] and scores[VALUE] >= before[VALUE] - 1e-9 * abs(
+            before[VALUE]
+        ):
+            break
+    return point, scores
+
+
+def _has_wide_tolerance(problem: FunctionProblem) -> bool:
+    return (problem.equality_tolerance or 0) > _WIDE_TOLERANCE
 
 
 def descend(
@@ -134,9 +174,10 @@ def descend(
     iterations: int,
     is_central: bool = False,
     precision: float = 1e-15,
+    zooms: bool = False,
 ) -> tuple[Array, Array]:
     """SLSQP, or for very many variables L-BFGS-B. Returns the best point and its scores."""
-    problem, probe = context.problem, Probe(context, point, scores)
+    problem, probe = context.problem, Probe(context, point, scores, zooms)
     probe.is_central, unit = is_central, probe.origin
     is_dense = len(unit) <= _MOST_DENSE_VARIABLES
     if len(unit) == 0 or not np.isfinite(scores).all() or (problem.constraints and not is_dense):
@@ -160,7 +201,7 @@ def _minimize(
     scale = scales[VALUE] * (1.0 if problem.constraints else 0.05)
     ceiling = probe.best[1][VALUE] * scale + 1e3  # stands in where the function is undefined
     watch = _Watch(probe, precision)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), contextlib.suppress(_Settled):
         warnings.filterwarnings("ignore", module="scipy")
         return minimize(
             lambda u: value * scale if np.isfinite(value := probe.scores(u)[VALUE]) else ceiling,
@@ -173,6 +214,7 @@ def _minimize(
             options={"maxiter": iterations, "ftol": 1e-14 if problem.constraints else 1e-30}
             | ({} if is_dense else {"gtol": 0}),
         ).x
+    return watch.unit
 
 
 class _Watch:
@@ -183,9 +225,9 @@ class _Watch:
         self._last, self._first, self._idle = probe.best[1][:2], probe.best[1][VALUE], 0
 
     def __call__(self, unit: Array) -> None:
-        now = self._probe.scores(unit)[:2]
+        self.unit, now = unit.copy(), self._probe.scores(unit)[:2]
         if not np.isfinite(now).all():
-            raise StopIteration
+            raise _Settled
         least = self._precision * (
             abs(now[VALUE]) if self._precision < 1e-12 else abs(self._first - now[VALUE])
         )
@@ -195,20 +237,19 @@ class _Watch:
         )
         self._last, self._idle = now, self._idle + 1 if is_idle else 0
         if self._idle >= 3:
-            raise StopIteration
+            raise _Settled
 
 
 def _conditions(problem: FunctionProblem, probe: Probe, scales: Array) -> list[dict[str, Any]]:
     """The constraints as SLSQP wants them. A wide tolerance is used to its edges."""
     columns = problem.constraints_in(np.arange(len(scales)))
     equal, unequal = columns[problem.equalities], columns[~problem.equalities]
-    groups = [("ineq", unequal, -1.0, 0.0), ("eq", equal, 1.0, 0.0)]
-    if problem.equality_tolerance > _WIDE_TOLERANCE:
-        groups[1:] = [
-            ("ineq", equal, sign, 0.9999 * problem.equality_tolerance) for sign in (1, -1)
-        ]
+    groups = [("ineq", unequal, -1.0, problem.slack[~problem.equalities]), ("eq", equal, 1.0, 0.0)]
+    if _has_wide_tolerance(problem):
+        rooms = 0.9999 * problem.slack[problem.equalities]
+        groups[1:] = [("ineq", equal, sign, rooms) for sign in (1, -1)]
 
-    def condition(kind: str, chosen: Array, sign: float, room: float) -> dict[str, Any]:
+    def condition(kind: str, chosen: Array, sign: float, room: Any) -> dict[str, Any]:
         return {
             "type": kind,
             "fun": lambda u: np.nan_to_num(

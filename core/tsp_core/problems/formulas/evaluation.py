@@ -19,6 +19,7 @@ from tsp_core.problems.formulas.operations import (
     CEIL,
     COS,
     COSH,
+    DIFFERENCE,
     DIVIDE,
     END,
     EXP,
@@ -33,6 +34,7 @@ from tsp_core.problems.formulas.operations import (
     NUMBER,
     POWER,
     ROUND,
+    ROUNDING,
     SIN,
     SINH,
     SQRT,
@@ -154,6 +156,8 @@ def apply_unary(kind: int, a: Array, results: Array) -> None:
 def _rare_binary(kind: int, a: float, b: float) -> float:
     if kind == POWER:
         return a * a * a if b == 3.0 else np.power(a, b)
+    if kind == DIFFERENCE:
+        return 0.0 if abs(a - b) < ROUNDING * abs(b) else a - b
     if kind == MOD:
         return np.mod(a, b)
     if kind == ATAN2:

@@ -25,8 +25,13 @@ OPERATIONS = {
     name: Operation(code, 2 if name in _BINARY else 1, function)
     for code, (name, function) in enumerate((_BINARY | _UNARY).items(), STORE + 1)
 }
+# It cannot be typed. Constraints use it, so that 0.1 + 0.2 counts as 0.3.
+ROUNDED_DIFFERENCE, ROUNDING = "rounded difference", 4e-15
+OPERATIONS[ROUNDED_DIFFERENCE] = Operation(
+    len(OPERATIONS) + STORE + 1, 2, lambda a, b: np.where(abs(a - b) < ROUNDING * abs(b), 0, a - b)
+)
 NAMES = {operation.code: name for name, operation in OPERATIONS.items()}
 ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, MIN, MAX, MOD, ATAN2, NEGATE, ROUND = range(4, 15)
 SQUARE, SQRT, ABS, SIN, COS, EXP, LOG, TAN, ASIN, ACOS, ATAN, SINH, COSH, TANH = range(15, 29)
-LOG10, LOG2, CBRT, FLOOR, CEIL, SIGN = range(29, 35)
+LOG10, LOG2, CBRT, FLOOR, CEIL, SIGN, DIFFERENCE = range(29, 36)
 ARITY = np.array([0, 0, 0, 1, *(operation.arity for operation in OPERATIONS.values())])

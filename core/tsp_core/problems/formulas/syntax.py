@@ -13,9 +13,10 @@ MAX_DEPTH = 100
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 SERIES = {"sum": "+", "prod": "*"}
 _SPELLINGS = {"**": "^", "×": "*", "·": "*", "⋅": "*", "÷": "/", "−": "-", "–": "-", "%": "mod"}
-_SPELLINGS |= {"≤": "<=", "=<": "<=", "<": "<=", "≥": ">=", "=>": ">=", ">": ">=", "==": "="}
+_SPELLINGS |= {"≤": "<=", "=<": "<=", "≥": ">=", "=>": ">=", "==": "="}
 _FUNCTION_SPELLINGS = {"ln": "log", "pow": "^", "power": "^", "product": "prod", "fabs": "abs"}
 _FUNCTION_SPELLINGS |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2")}
+AMBIGUOUS_REACH = 'this may or may not belong to the power or root before it. Add "*" or brackets.'
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
@@ -68,14 +69,14 @@ def has_relation(text: str) -> bool:
     return parser.next.kind != "end"
 
 
-def parse_constraint(text: str) -> list[tuple[Node, bool]]:
-    """Trees that must be at most zero, or exactly zero if marked. "0 <= x <= 1" gives two."""
+def parse_constraint(text: str) -> list[tuple[Node, str]]:
+    """Return trees, each with its relation to zero: "<=", "<" or "=". "0 < x < 1" gives two."""
     parser, conditions = _Parser(text), []
     left = parser.expression()
-    while parser.next.text in ("<=", ">=", "="):
+    while parser.next.text in ("<=", ">=", "=", "<", ">"):
         relation, right = parser.take(), parser.expression()
-        sides = (right, left) if relation.text == ">=" else (left, right)
-        conditions.append((Node("-", relation.position, sides), relation.text == "="))
+        sides = (right, left) if ">" in relation.text else (left, right)
+        conditions.append((Node("-", relation.position, sides), relation.text.replace(">", "<")))
         left = right
     parser.finish()
     if not conditions:
@@ -86,6 +87,7 @@ def parse_constraint(text: str) -> list[tuple[Node, bool]]:
 class _Parser:
     def __init__(self, text: str, begin: int = 0) -> None:
         self._text, self._depth, self._inside_bars = text, 0, False
+        self._open_end = -1  # the number of tokens left after an exponent or root such as e^-2
         if len(text) > MAX_FORMULA_LENGTH:
             raise FormulaError(
                 f"the limit is {MAX_FORMULA_LENGTH:,} characters.", MAX_FORMULA_LENGTH, text
@@ -116,8 +118,8 @@ class _Parser:
 
     def finish(self) -> None:
         if self.next.kind != "end":
-            hints = {",": " Write decimals with a point.", "<=": " Is this a constraint?"}
-            hint = hints.get(self.next.text.replace(">", "<"), "")
+            hints = {",": " Write decimals with a point.", "<": " Is this a constraint?"}
+            hint = hints.get(self.next.text[0].replace(">", "<"), "")
             raise self._error(f"{quoted(self.next.text)} makes no sense here.{hint}")
 
     def expression(self) -> Node:
@@ -136,6 +138,8 @@ class _Parser:
             elif (token.kind == "name" and token.text != "for") or token.text in ("(", "√"):
                 if last == "/":
                     raise self._error('this may be above or below the "/". Add "*" or brackets.')
+                if self._open_end == len(self._tokens):
+                    raise self._error(AMBIGUOUS_REACH)
                 last = "*"
             elif token.text == "|" and not self._inside_bars:
                 last = "*"
@@ -149,7 +153,9 @@ class _Parser:
             raise self._error(f"the limit is {MAX_DEPTH} levels of nesting.")
         token = self.next
         if self._accept("-", "+", "√"):
-            tree = self._signed()
+            first, tree = self.next, self._signed()
+            if token.text == "√" and first.kind == "number":
+                self._open_end = len(self._tokens)
             if token.text != "+":
                 tree = Node("neg" if token.text == "-" else "sqrt", token.position, (tree,))
         else:
@@ -164,7 +170,16 @@ class _Parser:
             return Node(
                 "^", token.position, (base, Node("number", token.position, number=float(digits)))
             )
-        return Node("^", token.position, (base, self._signed())) if self._accept("^") else base
+        if not self._accept("^"):
+            return base
+        first, exponent = self.next, self._signed()
+        # Everyone reads x^2y as x² times y, but many mean e^-2x and 10^3x as one power.
+        is_constant = base.kind == "number" or (base.kind, base.name) == ("name", "e")
+        has_number = (exponent.children[0] if exponent.kind == "neg" else exponent).kind == "number"
+        is_call = self.next.text in OPERATIONS and not has_number
+        if (first.text == "-" and not is_call) or (is_constant and first.kind == "number"):
+            self._open_end = len(self._tokens)
+        return Node("^", token.position, (base, exponent))
 
     def _atom(self) -> Node:
         token = self.take()

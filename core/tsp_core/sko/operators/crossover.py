@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tsp_core.compiled import Array
+from tsp_core.errors import InputError
 from tsp_core.operators import bits, permutations
 
 
@@ -53,13 +54,12 @@ def crossover_2point_bit(self: Any) -> None:
 
 
 def crossover_pmx(self: Any) -> Array:
-    tours = np.ascontiguousarray(self.Chrom, np.int32)
-    self.Chrom = permutations.cross("pmx", checked_tours(tours), 1.0, self.stream).astype(int)
+    """Crosses the places of the genes in sorted order, so that they may repeat or begin at 1."""
+    genes = np.asarray(self.Chrom)
+    order = genes.argsort(axis=1, kind="stable")
+    values = np.take_along_axis(genes, order, axis=1)
+    if (values != values[0]).any():
+        raise InputError("For PMX, each row of Chrom must hold the same genes, in any order.")
+    ranks = np.ascontiguousarray(order.argsort(axis=1), np.int32)
+    self.Chrom = values[0][permutations.cross("pmx", ranks, 1.0, self.stream)]
     return self.Chrom
-
-
-def checked_tours(tours: Array) -> Array:
-    """Compiled operators trust their input, and a script may have put anything into Chrom."""
-    if not (np.sort(tours, axis=1) == np.arange(tours.shape[1])).all():
-        raise ValueError("Each row of Chrom must hold every number below its length once.")
-    return tours

@@ -3,11 +3,11 @@
 import os
 import secrets
 import shutil
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
-import chardet
-
-from tsp_core.errors import InputError, quoted
+from tsp_core.errors import InputError
 
 MAX_FILE_BYTES = 300_000_000
 FilePath = str | os.PathLike[str]
@@ -25,35 +25,29 @@ def read_bytes(path: FilePath) -> bytes:
     return data
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    """Text with "\\n" for every kind of line end."""
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
-    if encoding is None:
-        raise InputError("This is not a text file. If it is, name its encoding.")
+def check_target(path: FilePath, sources: Iterable[FilePath | None] = ()) -> None:
+    """Refuse at once a target that cannot be written, or that is one of the inputs."""
+    target = Path(os.path.realpath(path))
     try:
-        text = data.decode(encoding)
-    except LookupError as error:
-        raise InputError(f"There is no text encoding called {quoted(encoding)}.") from error
-    except UnicodeError as error:
-        raise InputError(f"The text is not in {encoding}. Name its encoding.") from error
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        if not target.parent.is_dir():
+            raise InputError(f"Cannot write {path}: its folder does not exist.")
+        if target.exists():
+            if any(each and Path(each).exists() and target.samefile(each) for each in sources):
+                raise InputError(f"{path} is the input file. Choose another name for the output.")
+            target.open("ab").close()  # renaming would get past a read-only mark
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def check_target(path: FilePath, source: FilePath | None = None) -> None:
-    """Refuse at once what `write_whole` would refuse after a long search, and losing the input."""
-    if not Path(path).absolute().parent.is_dir():
-        raise InputError(f"Cannot write {path}: its folder does not exist.")
-    if source is not None and Path(path).exists() and Path(path).samefile(source):
-        raise InputError(f"{path} is the input file. Choose another name for the output.")
-
-
-def write_whole(path: FilePath, content: str | bytes) -> None:
+def write_whole(
+    path: FilePath, content: str | bytes, sources: Iterable[FilePath | None] = ()
+) -> None:
     """Write through a temporary file, so that a failure leaves the old file as it was."""
+    check_target(path, sources)
     target = Path(os.path.realpath(path))  # through a link, not over it
     temporary = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        if target.exists():
-            target.open("ab").close()  # renaming would get past a read-only mark
         with temporary.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, temporary)
