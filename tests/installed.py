@@ -9,8 +9,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 
-from tsp_studio import resources
-from tsp_studio.launch import new_application
+from tsp_studio.cli.launch import new_application
+from tsp_studio.kinds import WORKSPACES
+from tsp_studio.shell import resources
 
 SAMPLE = resources.FOLDER / "samples" / "European capitals.csv"
 
@@ -23,19 +24,19 @@ def command(*arguments):
 def length_found_in_the_window():
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     app = new_application()
-    from tsp_studio.window import MainWindow
+    from tsp_studio.shell.window import MainWindow
 
-    window = MainWindow()
+    window = MainWindow(WORKSPACES)
     window.show()
-    space, timer = window.routes, QTimer(interval=100)
+    space, timer = window.spaces.get("Route"), QTimer(interval=100)
     space.open_sample(SAMPLE)
-    space.choose_preset("Fastest")
-    space.play()
-    timer.timeout.connect(lambda: space.is_playing or app.exit())
+    space.session.choose_preset("Fastest")
+    space.session.play()
+    timer.timeout.connect(lambda: space.session.is_playing or app.exit())
     timer.start()
     app.exec()
     window.shut_down()
-    return space.best.value
+    return space.session.document.best.value
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tsp_core.problems.stops import Stops
-from tsp_core.problems.tour import TourProblem
+from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.kinds.tour.stops import Stops
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 from tsp_core.errors import AmbiguousError, InputError, NoRouteError
 
 if TYPE_CHECKING:
-    from tsp_core.api.comparing import Comparison, compare, open_executor, save_comparison
-    from tsp_core.api.fitting import Fit, fit
-    from tsp_core.api.functions import Optimum, ParetoFront, minimize
-    from tsp_core.api.routes import Tour, solve
+    from tsp_core.experiments.comparison import Comparison
+    from tsp_core.experiments.executors import open_executor
+    from tsp_core.kinds.comparing import compare, save_comparison
+    from tsp_core.kinds.function.api import Optimum, ParetoFront, minimize
+    from tsp_core.kinds.regression.api import Fit, fit
+    from tsp_core.kinds.tour.api import Tour, solve
 
 __version__ = "0.1.0"
 __all__ = [
@@ -29,14 +31,13 @@ __all__ = [
     "solve",
 ]
 
-# Loaded on first use, so that importing one part does not pay for all the others.
-_HOMES = {"Tour": "routes", "solve": "routes"}
+# Names are loaded on first use, so that importing one part does not pay for all the others.
+_HOMES = {"Tour": "tour.api", "solve": "tour.api", "Fit": "regression.api", "fit": "regression.api"}
 _HOMES |= dict.fromkeys(["Comparison", "compare", "open_executor", "save_comparison"], "comparing")
-_HOMES |= dict.fromkeys(["Fit", "fit"], "fitting")
-_HOMES |= dict.fromkeys(["Optimum", "ParetoFront", "minimize"], "functions")
+_HOMES |= dict.fromkeys(["Optimum", "ParetoFront", "minimize"], "function.api")
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return pkgutil.resolve_name(f"{__name__}.api.{_HOMES[name]}:{name}")
+    return pkgutil.resolve_name(f"{__name__}.kinds.{_HOMES[name]}:{name}")

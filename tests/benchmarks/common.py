@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.support import tsplib_file
-from tsp_core.formats.reading import read_problem
+from tsp_core.kinds.tour.formats.reading import read_problem
 
 SCRATCH = tempfile.TemporaryDirectory()
 

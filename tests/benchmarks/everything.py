@@ -16,17 +16,19 @@ import openpyxl
 import tsp_core
 from tests.benchmarks.common import SCRATCH, header, row, timed, tsplib_of
 from tests.benchmarks.window import wait_until
-from tsp_core.algorithms.registry import ALGORITHMS
-from tsp_core.api.fitting import load_fit
-from tsp_core.api.functions import load_function
-from tsp_core.formats.exporting import ROUTE_FORMATS
-from tsp_core.formats.project import Project, save_project
-from tsp_core.formats.reading import read_problem
-from tsp_core.presets import Recipe
-from tsp_core.stopping import Limits
-from tsp_core.warmup import warm_up
-from tsp_studio.launch import new_application
-from tsp_studio.window import MainWindow
+from tsp_core.engine.config import RunConfig
+from tsp_core.engine.jobs import Job
+from tsp_core.engine.registry import find_kind, kind_names
+from tsp_core.engine.stopping import Limits
+from tsp_core.engine.warmup import warm_up
+from tsp_core.kinds.function.api import load_function
+from tsp_core.kinds.regression.api import load_fit
+from tsp_core.kinds.tour.formats.exporting import ROUTE_FORMATS
+from tsp_core.kinds.tour.formats.reading import read_problem
+from tsp_core.session.project import Project, save_project
+from tsp_studio.cli.launch import new_application
+from tsp_studio.kinds import WORKSPACES
+from tsp_studio.shell.window import MainWindow
 
 FOLDER = Path(SCRATCH.name)
 GENERATIONS = 30
@@ -49,8 +51,8 @@ def command_seconds(*arguments):
 def in_window(window, begin):
     """Seconds until the window has done what `begin` asks, and its longest stall."""
     blocked = timed(begin)[0]
-    space, chores = window.space, window.services.chores
-    seconds, stall = timed(wait_until, lambda: not chores.pending and space.player.is_idle)
+    space, tasks = window.space, window.services.tasks
+    seconds, stall = timed(wait_until, lambda: not tasks.pending and space.session.player.is_idle)
     return blocked + seconds, max(blocked, stall)
 
 
@@ -78,23 +80,23 @@ def task(kind, size):
 
 def algorithms(window):
     header(f"{GENERATIONS} generations", *COLUMNS)
-    for kind, names in ALGORITHMS.items():
-        space = window.space_for(kind)
-        window.switch_to(space.title)
-        for name in names:
-            warm_up(kind, name)
+    for kind in kind_names():
+        space = window.spaces.for_kind(kind)
+        window.spaces.switch_to(space.title)
+        for name in find_kind(kind).algorithms:
+            warm_up(Job(kind, name))
 
             def measure(factor, kind=kind, name=name, space=space):
                 function, arguments, words, problem = task(kind, SIZES[kind] * factor)
                 options = {"algorithm": name, "generations": GENERATIONS, "seed": 1}
                 flags = [word for key, value in options.items() for word in (f"--{key}", value)]
-                space.open_problem(problem)
-                space.edit_recipe(Recipe(name, limits=Limits(GENERATIONS), seed=1))
-                space.choose_pace(np.inf)
+                space.session.open_problem(problem)
+                space.session.edit_config(RunConfig(name, limits=Limits(GENERATIONS), seed=1))
+                space.session.choose_pace(np.inf)
                 return (
                     timed(function, *arguments, **options)[0],
                     command_seconds(*words, *flags),
-                    *in_window(window, space.play),
+                    *in_window(window, space.session.play),
                 )
 
             report(f"{kind} `{name}`", measure)
@@ -115,7 +117,7 @@ def stop_files(count):
         tour.save(files.setdefault(name, FOLDER / f"stops.{name.lower()}"))
     files.setdefault("TSPLIB", FOLDER / "stops.tsp").write_text(tsplib_of(places * 1e4))
     files["project"] = FOLDER / "stops.tspstudio"
-    save_project(files["project"], Project(tour.problem, Recipe(), None, tour.snapshot))
+    save_project(files["project"], Project(tour.problem, RunConfig(), None, tour.snapshot))
     names = [f"S{index}" for index in range(int(count**0.5))]
     costs = rng.integers(1, 999, (len(names),) * 2) * (1 - np.eye(len(names), dtype=int))
     files["matrix"] = table("matrix.csv", ["", *names], np.column_stack([names, costs]))
@@ -125,8 +127,11 @@ def stop_files(count):
 
 
 def files(window):
-    sets, space = {factor: stop_files(ROWS * factor) for factor in (1, 10)}, window.routes
-    window.switch_to("Route")
+    sets, space = (
+        {factor: stop_files(ROWS * factor) for factor in (1, 10)},
+        window.spaces.get("Route"),
+    )
+    window.spaces.switch_to("Route")
     quickest = ("--time", 0.001)
     header(f"{ROWS:,} stops or costs", *COLUMNS)
     for name in sets[1]:
@@ -157,7 +162,7 @@ def files(window):
 
 def main(*parts):
     os.environ["TSP_STUDIO_STATE"] = SCRATCH.name
-    app, window = new_application(), MainWindow()
+    app, window = new_application(), MainWindow(WORKSPACES)
     window.services.compiler.is_ready = lambda job: True
     window.services.compiler.shut_down()
     window.services.ask = lambda question, *answers: answers[-1]

@@ -5,9 +5,9 @@ import numpy as np
 import tsp_core
 from tests.benchmarks.common import header, row, timed
 from tests.support import random_problem
-from tsp_core.run import Run
-from tsp_core.stopping import Limits
-from tsp_core.timeline import Timeline
+from tsp_core.engine.run import Run
+from tsp_core.engine.stopping import Limits
+from tsp_core.engine.timeline import Timeline
 
 
 def main():

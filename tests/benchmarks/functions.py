@@ -8,7 +8,7 @@ import pygmo
 
 import tsp_core
 from tests.benchmarks.common import header, row, timed
-from tsp_core.problems.gallery import GALLERY
+from tsp_core.kinds.function.gallery import GALLERY
 
 RASTRIGIN = GALLERY["Rastrigin"].objectives[0].source
 EPSILON_DE = 688_647

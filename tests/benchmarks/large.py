@@ -13,10 +13,10 @@ import tsp_core
 from tests.benchmarks import peers
 from tests.benchmarks.common import SCRATCH, header, row, shuffled_file, timed, tsplib_problem
 from tests.support import SAMPLES, optima
-from tsp_core.algorithms.bound.ascent import Ascent, lower_bounds
-from tsp_core.formats.reading import read_problem
-from tsp_core.problems.generators import clustered_cities
-from tsp_core.problems.graph import Graph
+from tsp_core.kinds.tour.algorithms.bound.ascent import Ascent, lower_bounds
+from tsp_core.kinds.tour.formats.reading import read_problem
+from tsp_core.kinds.tour.generators import clustered_cities
+from tsp_core.kinds.tour.graph import Graph
 
 
 def above(length, reference):
@@ -119,7 +119,7 @@ def bounds():
     for name in ("u1432", "fl1577", "d1655", "vm1748"):
         problem = tsplib_problem(name)
         seconds, bound = timed(max, lower_bounds(problem))
-        ascent, longest = Ascent(Graph(problem, merges_twins=False).costs, lambda: None), bound
+        ascent, longest = Ascent(Graph(problem, merges_duplicates=False).costs, lambda: None), bound
         for first_step in (0.1, 1.0, 1.0, 0.5, 0.1):
             ascent.climb(30_000, first_step, 1e-6)
             longest = max(longest, ascent.proven() / problem.costs.scale)
@@ -131,9 +131,9 @@ def plot(path="docs/time-against-quality.png", budgets=(1, 2, 4, 8)):
 
     With too little time, LKH returns no tour of this problem.
     """
-    from tsp_studio.launch import new_application
-    from tsp_studio.views.comparison import BandsPlot
-    from tsp_studio.views.plot import picture_of
+    from tsp_studio.cli.launch import new_application
+    from tsp_studio.compare.plots import BandsPlot
+    from tsp_studio.shell.plots.plot import picture_of
 
     file, optimum = shuffled_file(tsplib_problem("pcb3038"), 0), optima()["pcb3038"]
     tour = tsp_core.solve(file, seed=0, time=budgets[-1])

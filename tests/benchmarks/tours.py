@@ -19,11 +19,11 @@ from tests.benchmarks.common import (
     tsplib_problem,
 )
 from tests.support import optima
-from tsp_core.formats.reading import read_problem
-from tsp_core.problems import generators
-from tsp_core.problems.distances import Rule
-from tsp_core.problems.stops import Stops
-from tsp_core.problems.tour import TourProblem
+from tsp_core.kinds.tour import generators
+from tsp_core.kinds.tour.distances import Rule
+from tsp_core.kinds.tour.formats.reading import read_problem
+from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.kinds.tour.stops import Stops
 
 SETS = {
     "tuning": "pcb442,rat783,pr1002,u1432,pr2392,pcb3038,fnl4461",

@@ -14,17 +14,18 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 import tsp_core
 from tests.benchmarks.common import SCRATCH, header, row, timed, tsplib_problem
-from tsp_core.presets import Recipe
-from tsp_core.stopping import Limits
-from tsp_core.warmup import warm_up
-from tsp_studio.launch import new_application
-from tsp_studio.window import MainWindow
+from tsp_core.engine.config import RunConfig
+from tsp_core.engine.stopping import Limits
+from tsp_core.engine.warmup import warm_up
+from tsp_studio.cli.launch import new_application
+from tsp_studio.kinds import WORKSPACES
+from tsp_studio.shell.window import MainWindow
 
 SHOW_AND_QUIT = """
-from tsp_studio.launch import new_application
+from tsp_studio.cli.launch import new_application
 app = new_application()
-from tsp_studio.window import MainWindow
-window = MainWindow()
+from tsp_studio.shell.window import MainWindow
+window = MainWindow(WORKSPACES)
 window.show()
 while not window.windowHandle().isExposed():
     app.processEvents()
@@ -65,46 +66,46 @@ def frames_per_second(app, canvas):
 
 def million():
     """A run of a million generations, and its curve afterwards."""
-    app, window = new_application(), MainWindow()
+    app, window = new_application(), MainWindow(WORKSPACES)
     window.show()
     gc.freeze()
-    space = window.space_for("function")
-    window.switch_to(space.title)
+    space = window.spaces.for_kind("function")
+    window.spaces.switch_to(space.title)
     space.open_example("Rastrigin")
-    space.edit_recipe(Recipe("ga", {"population": 10}, Limits(generations=1_000_000)))
-    space.choose_pace(math.inf)
-    space.play()
-    wait_until(lambda: space.snapshot)
-    seconds, stall = timed(wait_until, lambda: space.player.is_idle)
+    space.session.edit_config(RunConfig("ga", {"population": 10}, Limits(generations=1_000_000)))
+    space.session.choose_pace(math.inf)
+    space.session.play()
+    wait_until(lambda: space.session.snapshot)
+    seconds, stall = timed(wait_until, lambda: space.session.player.is_idle)
 
     def redraw():
-        space.progress.curve.show_run(space.snapshot)
+        space.progress.curve.show_run(space.session.snapshot)
         app.processEvents()
 
     header("Generations", "Seconds", "Longest stall (ms)", "Drawing the curve (ms)", "MB")
     drawing = np.median([timed(redraw)[0] for _ in range(21)])
     megabytes = psutil.Process().memory_info().rss / 1e6
-    row(f"{space.snapshot.generation:,}", seconds, 1000 * stall, 1000 * drawing, megabytes)
+    row(f"{space.session.snapshot.generation:,}", seconds, 1000 * stall, 1000 * drawing, megabytes)
     window.shut_down()
 
 
 def soak(minutes=15):
     """A route and a function at full speed, in one window."""
-    app, window = new_application(), MainWindow()
+    app, window = new_application(), MainWindow(WORKSPACES)
     window.show()
-    routes, functions = window.routes, window.space_for("function")
+    routes, functions = window.spaces.get("Route"), window.spaces.for_kind("function")
     routes.generate("Random", 1000)
     functions.open_example("Rastrigin")
     for space, algorithm in ((functions, "ga"), (routes, "auto")):
-        space.edit_recipe(Recipe(algorithm, limits=Limits(time=60 * minutes + 600)))
-        space.choose_pace(math.inf)
-        space.play()
-    wait_until(lambda: routes.snapshot and functions.snapshot)
+        space.session.edit_config(RunConfig(algorithm, limits=Limits(time=60 * minutes + 600)))
+        space.session.choose_pace(math.inf)
+        space.session.play()
+    wait_until(lambda: routes.session.snapshot and functions.session.snapshot)
     began = time.perf_counter()
     header("Minute", "Generations of auto", "Generations of ga", "MB", "Longest stall (ms)")
     for minute in range(1, minutes + 1):
         stall = wait_until(lambda minute=minute: time.perf_counter() > began + 60 * minute)
-        counts = (f"{space.snapshot.generation:,}" for space in (routes, functions))
+        counts = (f"{space.session.snapshot.generation:,}" for space in (routes, functions))
         row(minute, *counts, psutil.Process().memory_info().rss / 1e6, 1000 * stall)
     window.shut_down()
     app.quit()
@@ -120,50 +121,58 @@ def main(part=""):
     header("Window", "Figure")
     row("Shown, with nothing compiled yet (s)", first_launch())
     app = new_application()
-    window, problem = MainWindow(), tsplib_problem("fnl4461")
+    window, problem = MainWindow(WORKSPACES), tsplib_problem("fnl4461")
     window.show()
     gc.freeze()
-    space, alone = window.routes, tsp_core.solve(problem, seed=1, generations=400).seconds
-    space.open_problem(problem)
-    space.edit_recipe(Recipe(limits=Limits(generations=400), seed=1))
+    space, alone = (
+        window.spaces.get("Route"),
+        tsp_core.solve(problem, seed=1, generations=400).seconds,
+    )
+    space.session.open_problem(problem)
+    space.session.edit_config(RunConfig(limits=Limits(generations=400), seed=1))
     wait_until(window.windowHandle().isExposed)
-    space.play()
-    seconds, stall = timed(wait_until, lambda: space.player.is_idle)
+    space.session.play()
+    seconds, stall = timed(wait_until, lambda: space.session.player.is_idle)
     row("fnl4461: longest stall (ms)", 1000 * stall)
     row("fnl4461: share of the windowless speed", f"{alone / seconds:.0%}")
-    space.edit_recipe(Recipe(seed=2))
+    space.session.edit_config(RunConfig(seed=2))
     pauses = []
     for moment in np.arange(1, 8) * 0.3:
-        space.play()
+        space.session.play()
         wait_until(
-            lambda moment=moment: space.snapshot is not None and space.snapshot.seconds > moment
+            lambda moment=moment: (
+                space.session.snapshot is not None and space.session.snapshot.seconds > moment
+            )
         )
-        space.pause()
-        pauses.append(timed(wait_until, lambda: space.player.is_idle)[0])
+        space.session.pause()
+        pauses.append(timed(wait_until, lambda: space.session.player.is_idle)[0])
     row("fnl4461: slowest pause (s)", max(pauses))
     for count in (20_000, 100_000):
         began = time.perf_counter()
-        space.set_modified(False)
+        space.session.file.is_modified = False
         space.generate("Random", count)
-        space.play()
+        space.session.play()
         wait_until(lambda: space.canvas.route is not None)
         row(f"{count:,} cities: first tour on screen (s)", time.perf_counter() - began)
-        wait_until(lambda: space.snapshot.seconds > 2)
+        wait_until(lambda: space.session.snapshot.seconds > 2)
         row(
             f"{count:,} cities: frames per second, panning while it runs",
             frames_per_second(app, space.canvas),
         )
-    space.set_modified(False)
+    space.session.file.is_modified = False
     row("Closing during that run (s)", timed(window.close)[0])
-    window = MainWindow()
+    window = MainWindow(WORKSPACES)
     window.show()
-    window.routes.generate("Random", 30)
-    window.switch_to("Compare")
+    window.spaces.get("Route").generate("Random", 30)
+    window.spaces.switch_to("Compare")
     space = window.space
     space.terms.set_mode("Experiment")
     for name, value in (("unit", "generations"), ("budget", 5), ("runs", 1000)):
         space.terms.edit(name, value)
-    wait_until(lambda: space.can_run)
-    space.play()
-    row("2,000-run experiment: longest stall (ms)", 1000 * wait_until(lambda: not space.is_playing))
+    wait_until(lambda: space.session.can_run)
+    space.session.play()
+    row(
+        "2,000-run experiment: longest stall (ms)",
+        1000 * wait_until(lambda: not space.session.is_playing),
+    )
     window.shut_down()

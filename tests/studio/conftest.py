@@ -4,8 +4,9 @@ import threading
 import pytest
 
 from tsp_studio.cli import main
-from tsp_studio.compiler import Compiler
-from tsp_studio.window import MainWindow
+from tsp_studio.kinds import WORKSPACES
+from tsp_studio.shell.compiler import Compiler
+from tsp_studio.shell.window import MainWindow
 
 
 @pytest.fixture
@@ -15,7 +16,7 @@ def open_window(qtbot, monkeypatch):
     threads, windows = set(threading.enumerate()), []
 
     def open_window():
-        window = MainWindow()
+        window = MainWindow(WORKSPACES)
         window.resize(1280, 720)
         windows.append(window)
         with qtbot.waitExposed(window):
@@ -47,8 +48,12 @@ def settle(qtbot):
 
     def settle(window):
         def is_quiet():
-            players = [space.player for space in window.spaces.values() if hasattr(space, "player")]
-            return not window.services.chores.pending and all(player.is_idle for player in players)
+            players = [
+                space.session.player
+                for space in window.spaces.by_title.values()
+                if hasattr(space, "session")
+            ]
+            return not window.services.tasks.pending and all(player.is_idle for player in players)
 
         qtbot.wait(1)
         qtbot.waitUntil(is_quiet, timeout=180_000)

@@ -10,9 +10,9 @@ import pytest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from tests.studio.random_user import RandomUser
-from tsp_studio import chores
-from tsp_studio.services import Services
-from tsp_studio.workspaces.search import SearchWorkspace
+from tsp_studio.shell import tasks as tasks
+from tsp_studio.shell.search import SearchWorkspace
+from tsp_studio.shell.services import Services
 
 ACTIONS = int(os.environ.get("RANDOM_ACTIONS", 400))
 SEED = int(os.environ.get("RANDOM_SEED", 0))
@@ -20,23 +20,23 @@ ACTIONS_PER_WINDOW = 250
 
 
 def check_what_is_shown(window):
-    if (route := window.routes.canvas.route) is not None:
-        assert sorted(route) == list(range(len(window.routes.problem)))
-    for space in window.spaces.values():
-        if not isinstance(space, SearchWorkspace) or space.best is None:
+    if (route := window.spaces.get("Route").canvas.route) is not None:
+        assert sorted(route) == list(range(len(window.spaces.get("Route").problem)))
+    for space in window.spaces.by_title.values():
+        if not isinstance(space, SearchWorkspace) or space.session.document.best is None:
             continue
-        problem = space.snapshot.problem
-        assert problem.is_same_task(space.problem) or not space.player.is_idle
+        problem = space.session.snapshot.problem
+        assert problem.is_same_task(space.problem) or not space.session.player.is_idle
         if problem.kind != "fit":
-            truth = problem.score(space.best.candidate[np.newaxis])[0]
-            assert space.best.scores[:2] == pytest.approx(truth[:2], nan_ok=True)
+            truth = problem.score(space.session.document.best.candidate[np.newaxis])[0]
+            assert space.session.document.best.scores[:2] == pytest.approx(truth[:2], nan_ok=True)
 
 
 @pytest.mark.timeout(300 + ACTIONS / 2)
 def test_no_order_of_actions_breaks_the_window(open_window, settle, qtbot, monkeypatch, tmp_path):
     user, faults = RandomUser(SEED, tmp_path), []
     rng = user.rng
-    monkeypatch.setattr(chores, "traceback", SimpleNamespace(print_exception=faults.append))
+    monkeypatch.setattr(tasks, "traceback", SimpleNamespace(print_exception=faults.append))
     monkeypatch.setattr(sys, "excepthook", lambda _, error, __: faults.append(error))
     monkeypatch.setattr(Services, "ask", lambda _, question, *answers: rng.choice([*answers, None]))
     monkeypatch.setattr(Services, "ask_open_path", lambda *_: user.some_file())
@@ -58,8 +58,8 @@ def test_no_order_of_actions_breaks_the_window(open_window, settle, qtbot, monke
             user.window = open_window()
     if dialog := QApplication.activeModalWidget():
         dialog.close()
-    for space in user.window.spaces.values():
-        space.pause()
+    for space in user.window.spaces.by_title.values():
+        space.controls.pause()
     settle(user.window)
     check_what_is_shown(user.window)
     assert not faults

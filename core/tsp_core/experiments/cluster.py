@@ -11,7 +11,7 @@ from concurrent.futures import Executor, Future, InvalidStateError
 from typing import Any
 
 from tsp_core.errors import InputError, quoted
-from tsp_core.version import source_version
+from tsp_core.jit.version import source_version
 
 _CONNECT_SECONDS = 4
 _PATIENCE = 10  # seconds without workers or without an answer; a worker restarts sooner
@@ -75,7 +75,7 @@ class _Cluster(Executor):
     def _check_code(self) -> None:
         """A lambda travels whole, so even a worker without our code can answer it."""
         versions = self._client.run(
-            lambda: pkgutil.resolve_name("tsp_core.version:source_version")(), on_error="return"
+            lambda: pkgutil.resolve_name("tsp_core.jit.version:source_version")(), on_error="return"
         )
         for worker, version in versions.items():
             if version != source_version():

@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from tsp_core.compiled import Array
 from tsp_core.experiments import statistics
 from tsp_core.experiments.execution import Experiment
 from tsp_core.experiments.plan import Plan, Trial
+from tsp_core.jit.decorators import Array
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,14 +26,18 @@ class Comparison:
     @staticmethod
     def of(experiment: Experiment) -> "Comparison":
         plan, trials = experiment.plan, experiment.trials
+        return Comparison.of_trials(plan, experiment.seed, experiment.seconds, trials)
+
+    @staticmethod
+    def of_trials(plan: Plan, seed: int, seconds: float, trials: list[Trial]) -> "Comparison":
         groups = statistics.grouped(plan, trials)
         summary = [statistics.summarise(plan, label, own) for label, own in groups.items()]
         order, differences = statistics.differences(plan, groups)
         verdict = statistics.verdict(plan, trials, order, differences)
         return Comparison(
             plan,
-            experiment.seed,
-            experiment.seconds,
+            seed,
+            seconds,
             trials,
             summary,
             differences,

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from pathlib import Path
 
+from tsp_core.engine.registry import REGISTRATIONS
 from tsp_core.errors import InputError
 from tsp_core.experiments.cluster import ClusterError
 from tsp_core.experiments.plan import Configuration, Plan, Trial, run_trial
 from tsp_core.experiments.store import Store, usual_path
 
 Connect = Callable[[], contextlib.AbstractContextManager[Executor]]
-Job = tuple[Configuration, int]
+_Job = tuple[Configuration, int]
 
 _MOST_SUBMITTED = 256
 
@@ -60,7 +61,7 @@ class Experiment:
         )
         is_careful = False
         while waiting and not is_cancelled():
-            running: dict[Future[Trial], Job] = {}
+            running: dict[Future[Trial], _Job] = {}
             try:
                 with connect() as executor:
                     is_careful = self._feed(executor, waiting, running, is_careful, is_cancelled)
@@ -73,8 +74,8 @@ class Experiment:
     def _feed(
         self,
         executor: Executor,
-        waiting: deque[Job],
-        running: dict[Future[Trial], Job],
+        waiting: deque[_Job],
+        running: dict[Future[Trial], _Job],
         is_careful: bool,
         is_cancelled: Callable[[], bool],
     ) -> bool:
@@ -88,7 +89,12 @@ class Experiment:
                 while waiting and len(running) < (1 if solo > 0 else _MOST_SUBMITTED):
                     configuration, seed = waiting[0]
                     future = executor.submit(
-                        run_trial, self.plan.problem, configuration, self.plan.limits, seed
+                        run_trial,
+                        self.plan.problem,
+                        configuration,
+                        self.plan.limits,
+                        seed,
+                        list(REGISTRATIONS.values()),
                     )
                     running[future] = waiting.popleft()
                 done = wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done
@@ -104,11 +110,11 @@ class Experiment:
         return False
 
 
-def _failure(job: Job, cause: str) -> Trial:
+def _failure(job: _Job, cause: str) -> Trial:
     return Trial(job[0].label, job[0].algorithm, job[1], error=cause[:500])
 
 
-def _outcome(future: Future[Trial], job: Job) -> Trial:
+def _outcome(future: Future[Trial], job: _Job) -> Trial:
     if future.cancelled():
         raise InputError("The executor has cancelled a run. Start again to resume.")
     error = future.exception()

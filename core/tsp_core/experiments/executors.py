@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 
 from tsp_core.errors import InputError
 from tsp_core.experiments.cluster import open_cluster
-from tsp_core.threads import MAX_THREADS, available_cores
+from tsp_core.jit.threads import MAX_THREADS, available_cores
 
 
 @contextlib.contextmanager

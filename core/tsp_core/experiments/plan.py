@@ -1,21 +1,21 @@
 """What an experiment consists of, and one run of it."""
 
+import importlib
 import itertools
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from tsp_core.algorithms.registry import find_algorithm
+from tsp_core.engine.history import BEST, EVALUATIONS, GENERATION, SECONDS
+from tsp_core.engine.problem import Problem
+from tsp_core.engine.registry import find_algorithm, find_kind
+from tsp_core.engine.run import Run
+from tsp_core.engine.stopping import Limits, Reason
 from tsp_core.errors import InputError, quoted
-from tsp_core.history import BEST, EVALUATIONS, GENERATION, SECONDS
-from tsp_core.problems.base import Problem
-from tsp_core.problems.tour import TourProblem
-from tsp_core.run import Run
-from tsp_core.stopping import Limits, Reason
 
 MAX_RUNS = 100_000
 MAX_CONFIGURATIONS = 200
@@ -84,7 +84,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         self.problem.check()
-        if self.problem.kind == "front":
+        if not find_kind(self.problem.kind).has_single_value:
             raise InputError("Runs are compared by one value, so there must be one objective.")
         if not 1 <= self.runs * len(self.configurations) <= MAX_RUNS:
             raise InputError(f"An experiment has 1 to {MAX_RUNS:,} runs in all.")
@@ -112,17 +112,24 @@ class Trial:
     generations: int = 0
     reached_target: bool = False
     error: str | None = None
-    curve: Sequence[Sequence[float]] = ()  # effort and the best value then
+    curve: Sequence[tuple[float, float]] = ()  # effort and the best value then
 
 
-def run_trial(problem: Problem, configuration: Configuration, limits: Limits, seed: int) -> Trial:
+def run_trial(
+    problem: Problem,
+    configuration: Configuration,
+    limits: Limits,
+    seed: int,
+    registrations: Iterable[Callable[[], None]] = (),
+) -> Trial:
     """This is what workers run. It never raises."""
     names = configuration.label, configuration.algorithm, seed
     try:
-        if problem.kind == "function":  # or a worker's first run would pay for these
-            with warnings.catch_warnings(action="ignore"):  # about plotting
-                import cma  # noqa: F401
-                import scipy.optimize  # noqa: F401
+        for register in registrations:
+            register()
+        with warnings.catch_warnings(action="ignore"):  # cma warns that it cannot plot
+            for library in find_kind(problem.kind).libraries:
+                importlib.import_module(library)
         run = Run(problem, configuration.algorithm, configuration.settings, limits, seed, threads=1)
         result = run.finish()
     except Exception as error:
@@ -131,8 +138,8 @@ def run_trial(problem: Problem, configuration: Configuration, limits: Limits, se
     points = result.history[:, [effort_column(limits), BEST]]
     points = points[np.isfinite(points[:, 1])]
     value = None if len(points) == 0 else float(points[-1, 1])
-    if value is not None and result.best is not None and isinstance(problem, TourProblem):
-        value = problem.length(problem.route_of(result.best.candidate))
+    if value is not None and result.best is not None:
+        value = problem.reported_value(result.best.candidate, value)
     gains = points[np.flatnonzero(np.diff(points[:, 1], prepend=np.nan))]
     curve = gains[
         np.unique(np.linspace(0, len(gains) - 1, min(len(gains), _CURVE_POINTS)).astype(int))
@@ -146,5 +153,5 @@ def run_trial(problem: Problem, configuration: Configuration, limits: Limits, se
         result.generation,
         has_reached,
         None,
-        curve.tolist(),
+        list(map(tuple, curve.tolist())),
     )

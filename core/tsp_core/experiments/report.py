@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from pathlib import Path
 
 import numpy as np
 
-from tsp_core.compiled import Array
-from tsp_core.errors import InputError, quoted
 from tsp_core.experiments.comparison import Comparison
 from tsp_core.experiments.statistics import Summary, heat_map
-from tsp_core.files import FilePath
-from tsp_core.formats.spreadsheet import csv_text
+from tsp_core.jit.decorators import Array
+from tsp_core.tables.writing import csv_text
 
 _COLORS = ("#0072b2", "#d98f00", "#00875f", "#b85c8f", "#c44e00", "#59636e")
 _RUN_FIELDS = (
@@ -178,9 +175,3 @@ def html_report(comparison: Comparison) -> str:
 
 
 REPORTS = {".csv": runs_csv, ".html": html_report}
-
-
-def report_suffix(path: FilePath) -> str:
-    if (suffix := Path(path).suffix.lower()) not in REPORTS:
-        raise InputError(f"The name {quoted(Path(path).name)} must end with .csv or .html.")
-    return suffix

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsp_core.compiled import Array
+from tsp_core.engine.history import EVALUATIONS, SECONDS
 from tsp_core.experiments.plan import EFFORTS, Plan, Trial, effort_column
-from tsp_core.history import EVALUATIONS, SECONDS
+from tsp_core.jit.decorators import Array
 
 SIGNIFICANCE = 0.05
 _BAND_POINTS = 120

@@ -6,13 +6,12 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from tsp_core.engine.registry import find_kind
+from tsp_core.engine.run import checked_seed, seed_or_new
 from tsp_core.errors import InputError
 from tsp_core.experiments.plan import Plan, Trial
-from tsp_core.files import read_bytes
-from tsp_core.formats.problem_json import CODECS
-from tsp_core.kernel_cache import CACHE_FOLDER
-from tsp_core.problems.script import Script
-from tsp_core.run import checked_seed, seed_or_new
+from tsp_core.jit.cache import CACHE_FOLDER
+from tsp_core.tables.files import read_bytes
 
 _FORMAT = "tsp-studio-runs-1"
 
@@ -20,12 +19,8 @@ _FORMAT = "tsp-studio-runs-1"
 def _digest(plan: Plan, *more: object) -> str:
     """Of everything that decides the outcome of a configuration and a seed."""
     problem = plan.problem
-    sources = [each.source for each in getattr(problem, "objectives", ())]
-    scripts = [read_bytes(each.path) for each in sources if isinstance(each, Script)]
-    try:
-        written = CODECS[problem.kind].write(problem)
-    except TypeError as error:
-        raise InputError("Runs can be stored for files and formulas, not for callables.") from error
+    scripts = list(map(read_bytes, problem.files))
+    written = find_kind(problem.kind).record.of(problem).essentials()
     return hashlib.sha256(repr((written, scripts, plan.limits, more)).encode()).hexdigest()[:24]
 
 

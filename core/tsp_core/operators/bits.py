@@ -1,12 +1,14 @@
 """Bit strings, packed as one word per variable. Bit 0 of the string is the first word's highest."""
 
+import functools
+
 import numpy as np
 
-from tsp_core.compiled import Array, inline, kernel, signed
-from tsp_core.problems.variables import HIGH, LAST_STEP, LOW, STEP, value_at_step
-from tsp_core.randomness import below, random_word, two_below, uniform
+from tsp_core.engine.variables import HIGH, LAST_STEP, LOW, STEP, value_at_step
+from tsp_core.jit.decorators import Array, inline, kernel, signed
+from tsp_core.jit.randomness import below, random_word, two_below, uniform
+from tsp_core.operators.operator import NO_REPORT, Operator, Operators, Report
 
-CROSSOVERS = {"one-point": "One point", "two-point": "Two points", "uniform": "Uniform"}
 ONE_POINT, TWO_POINT, UNIFORM = range(3)
 MAX_BITS = 53
 
@@ -60,8 +62,12 @@ class BitCoding:
             )
         return genes
 
-    def cross(self, method: int, genes: Array, rate: float, stream: Array) -> None:
-        _cross(method, genes, self.ends, self.widths, rate, stream)
+    def cross(
+        self, genes: Array, rate: float, stream: Array, report: Report = NO_REPORT, *, method: int
+    ) -> None:
+        cuts = report.table("cuts", len(genes) // 2, 2)
+        masks = report.table("masks", len(genes) // 2, len(self.ends))
+        _cross(method, genes, self.ends, self.widths, rate, stream, cuts, masks)
 
     def flip(self, genes: Array, chance: float, stream: Array) -> None:
         """Flip each bit with the given chance."""
@@ -94,7 +100,14 @@ def _bits_from(cut: int, end: int, width: int) -> int:
 
 @kernel
 def _cross(
-    method: int, genes: Array, ends: Array, widths: Array, rate: float, stream: Array
+    method: int,
+    genes: Array,
+    ends: Array,
+    widths: Array,
+    rate: float,
+    stream: Array,
+    cuts: Array,
+    masks: Array,
 ) -> None:
     """Each pair of rows exchanges the bits under an XOR mask."""
     length = ends[len(ends) - 1]
@@ -110,6 +123,9 @@ def _cross(
             )
             if method == UNIFORM:
                 mask = signed(random_word(stream))
+            if len(masks):
+                masks[pair // 2, word] = mask
+                cuts[pair // 2, 0], cuts[pair // 2, 1] = low, low if method == UNIFORM else high
             difference = (genes[pair, word] ^ genes[pair + 1, word]) & mask
             genes[pair, word] ^= difference
             genes[pair + 1, word] ^= difference
@@ -129,3 +145,21 @@ def _flip(genes: Array, ends: Array, owners: Array, chance: float, stream: Array
             row[owners[bit]] ^= 1 << (ends[owners[bit]] - 1 - bit)
             bit += 1 + gap_to_next(stream, chance)
         bit -= len(owners)
+
+
+# Each takes a coding, genes, a rate, a stream and a report, and crosses the genes in place.
+CROSSOVERS = Operators(
+    *(
+        Operator(
+            name,
+            label,
+            "The parents exchange their bits where the mask is 1.",
+            functools.partial(BitCoding.cross, method=method),
+        )
+        for method, name, label in (
+            (ONE_POINT, "one-point", "One point"),
+            (TWO_POINT, "two-point", "Two points"),
+            (UNIFORM, "uniform", "Uniform"),
+        )
+    )
+)

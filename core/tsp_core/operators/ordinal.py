@@ -7,8 +7,8 @@ which makes a conversion O(n log n).
 
 import numpy as np
 
-from tsp_core.compiled import Array, helper, kernel, signed
-from tsp_core.randomness import below, uniform
+from tsp_core.jit.decorators import Array, helper, kernel, signed
+from tsp_core.jit.randomness import below, uniform
 
 
 def encode(tours: Array) -> Array:

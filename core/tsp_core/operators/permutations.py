@@ -1,12 +1,13 @@
 """Crossover and mutation for tours written as permutations (the path representation)."""
 
+import functools
+
 import numpy as np
 
-from tsp_core.compiled import Array, helper, inline, kernel
-from tsp_core.randomness import below, shuffle, two_below, uniform
+from tsp_core.jit.decorators import Array, helper, inline, kernel
+from tsp_core.jit.randomness import below, shuffle, two_below, uniform
+from tsp_core.operators.operator import NO_REPORT, Operator, Operators, Report
 
-CROSSOVERS = {"pmx": "PMX", "order": "Order", "edge": "Edge recombination"}
-MOVES = {"swap": "Swap", "inversion": "Inversion", "insertion": "Insertion"}
 PMX, ORDER, EDGE = range(3)
 SWAP, INVERSION, INSERTION = range(3)
 _UNUSED = -1
@@ -24,22 +25,33 @@ def _shuffle_rows(tours: Array, stream: Array) -> None:
         shuffle(stream, tours[row])
 
 
-def cross(method: str, parents: Array, rate: float, stream: Array) -> Array:
+def _cross(
+    method: int, parents: Array, rate: float, stream: Array, report: Report = NO_REPORT
+) -> Array:
     """Two children from each pair of rows. A pair that is not crossed is copied."""
     children = parents.copy()
     scratch = np.empty((parents.shape[1], 6), np.int32)
-    _cross_pairs(list(CROSSOVERS).index(method), parents, rate, stream, scratch, children)
+    cuts = report.table("cuts", len(parents) // 2, 2)
+    _cross_pairs(method, parents, rate, stream, scratch, children, cuts)
     return children
 
 
 @kernel
 def _cross_pairs(
-    method: int, parents: Array, rate: float, stream: Array, scratch: Array, children: Array
+    method: int,
+    parents: Array,
+    rate: float,
+    stream: Array,
+    scratch: Array,
+    children: Array,
+    cuts: Array,
 ) -> None:
     for pair in range(0, len(parents) - 1, 2):
         if uniform(stream) >= rate:
             continue
         low, high = two_below(stream, parents.shape[1] + 1)
+        if len(cuts):
+            cuts[pair // 2, 0], cuts[pair // 2, 1] = low, low if method == EDGE else high
         for side in range(2):
             donor, other, child = (
                 parents[pair + side],
@@ -142,13 +154,9 @@ def _drop_edge(adjacent: Array, edge_count: Array, city: int, other: int) -> Non
             adjacent[city, slot] = adjacent[city, edge_count[city]]
 
 
-def mutate(method: str, tours: Array, rate: float, stream: Array) -> None:
-    """Make one random move in each tour with probability `rate`."""
-    _mutate_rows(list(MOVES).index(method), tours, rate, stream)
-
-
 @kernel
 def _mutate_rows(move: int, tours: Array, rate: float, stream: Array) -> None:
+    """Make one random move in each tour with probability `rate`."""
     for row in range(len(tours)):
         if uniform(stream) < rate:
             first, second = random_slots(move, tours.shape[1], stream)
@@ -174,3 +182,38 @@ def make_move(move: int, tour: Array, first: int, second: int) -> None:
         for slot in range(first, second, step):
             tour[slot] = tour[slot + step]
         tour[second] = city
+
+
+# Each takes parents, a rate, a stream and a report, and returns two children for each pair.
+CROSSOVERS = Operators(
+    Operator(
+        "pmx",
+        "PMX",
+        "PMX: A's cities between the cuts, B's around them.",
+        functools.partial(_cross, PMX),
+        lambda a, b, low, high: [*zip(a[low:high], b[low:high], strict=True)],
+    ),
+    Operator(
+        "order",
+        "Order",
+        "The child takes A's cities between the cuts, then the others in B's order.",
+        functools.partial(_cross, ORDER),
+    ),
+    Operator(
+        "edge",
+        "Edge recombination",
+        "The child follows the legs of its parents, always to the city with the fewest left.",
+        functools.partial(_cross, EDGE),
+    ),
+)
+# Each takes tours, a rate and a stream, and changes the tours in place.
+MUTATIONS = Operators(
+    *(
+        Operator(name, name.capitalize(), help, functools.partial(_mutate_rows, move))
+        for move, name, help in (
+            (SWAP, "swap", "Two cities change places."),
+            (INVERSION, "inversion", "A stretch is reversed."),
+            (INSERTION, "insertion", "One city moves to another place."),
+        )
+    )
+)

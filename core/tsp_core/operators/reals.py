@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tsp_core.compiled import Array, kernel
+from tsp_core.engine.formulas.elementary import exponentials, logarithms
+from tsp_core.engine.variables import HIGH, LOW, STEP
+from tsp_core.jit.decorators import Array, kernel
+from tsp_core.jit.randomness import below, uniform
 from tsp_core.operators.bits import gap_to_next
-from tsp_core.problems.formulas.elementary import exponentials, logarithms
-from tsp_core.problems.variables import HIGH, LOW, STEP
-from tsp_core.randomness import below, uniform
 
 
 def simulated_binary(genes: Array, rate: float, closeness: float, stream: Array) -> None:

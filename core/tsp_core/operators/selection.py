@@ -1,12 +1,14 @@
 """Choosing parents and survivors. All of it works on keys: one number each, lower is better."""
 
+import functools
+
 import numpy as np
 
-from tsp_core.compiled import Array, kernel
-from tsp_core.problems.base import VALUE, VIOLATION
-from tsp_core.randomness import below, uniform
+from tsp_core.engine.problem import VALUE, VIOLATION
+from tsp_core.jit.decorators import Array, kernel
+from tsp_core.jit.randomness import below, uniform
+from tsp_core.operators.operator import NO_REPORT, Operator, Operators, Report
 
-SELECTIONS = {"roulette": "Roulette wheel", "tournament": "Tournament", "rank": "Rank"}
 _LEAST_FITNESS = 0.001
 
 
@@ -39,13 +41,20 @@ def _feasibility_keys(scores: Array, tolerance: float, keys: Array) -> None:
             keys[row] = worst + span * (1.0 + np.log(violation) - np.log(least_violation)) / 4
 
 
-def select(method: str, keys: Array, count: int, tournament_size: int, stream: Array) -> Array:
-    """The rows of `count` parents, drawn with replacement."""
+def _by_wheel(
+    method: str, keys: Array, count: int, size: int, stream: Array, report: Report = NO_REPORT
+) -> Array:
     chosen = np.empty(count, np.int64)
-    if method == "tournament":
-        _tournaments(keys, tournament_size, stream, chosen)
-    else:
-        _spin(np.cumsum(wheel_shares(method, keys)), stream, chosen)
+    report["shares"] = shares = wheel_shares(method, keys)
+    _spin(np.cumsum(shares), stream, chosen)
+    return chosen
+
+
+def _by_tournament(
+    keys: Array, count: int, size: int, stream: Array, report: Report = NO_REPORT
+) -> Array:
+    chosen = np.empty(count, np.int64)
+    _tournaments(keys, size, stream, chosen, report.table("rivals", count, size))
     return chosen
 
 
@@ -87,12 +96,14 @@ def _spin(cumulative: Array, stream: Array, chosen: Array) -> None:
 
 
 @kernel
-def _tournaments(keys: Array, size: int, stream: Array, chosen: Array) -> None:
+def _tournaments(keys: Array, size: int, stream: Array, chosen: Array, rivals: Array) -> None:
     for draw in range(len(chosen)):
-        winner = below(stream, len(keys))
-        for _ in range(size - 1):
+        winner = 0
+        for seat in range(size):
             rival = below(stream, len(keys))
-            winner = rival if keys[rival] < keys[winner] else winner
+            winner = rival if seat == 0 or keys[rival] < keys[winner] else winner
+            if len(rivals):
+                rivals[draw, seat] = rival
         chosen[draw] = winner
 
 
@@ -101,3 +112,18 @@ def fittest(keys: Array, count: int) -> Array:
     if count == 1:
         return keys.argmin(0, keepdims=True)
     return keys.argsort(kind="stable")[:count]
+
+
+_WHEEL = "Better members have wider slices of the wheel."
+# Each takes keys, a count, a tournament's size, a stream and a report. It returns the rows of so
+# many parents, drawn with replacement.
+SELECTIONS = Operators(
+    Operator("roulette", "Roulette wheel", _WHEEL, functools.partial(_by_wheel, "roulette")),
+    Operator(
+        "tournament",
+        "Tournament",
+        "Each parent is the best of some members drawn at random.",
+        _by_tournament,
+    ),
+    Operator("rank", "Rank", _WHEEL, functools.partial(_by_wheel, "rank")),
+)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsp_core.compiled import Array, helper, inline, kernel, signed
-from tsp_core.problems.formulas.operations import ARITY, END, NUMBER, VARIABLE
-from tsp_core.randomness import below, uniform
+from tsp_core.engine.formulas.operations import ARITY, END, NUMBER, VARIABLE
+from tsp_core.jit.decorators import Array, helper, inline, kernel, signed
+from tsp_core.jit.randomness import below, uniform
 
 _LARGEST_GRAFT = 7
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.compiled import Array
+from tsp_core.engine.variables import Variable, box_of, snap
+from tsp_core.jit.decorators import Array
 from tsp_core.operators import reals
 from tsp_core.operators.permutations import random_permutations
 from tsp_core.operators.selection import fittest
-from tsp_core.problems.variables import Variable, box_of, snap
 from tsp_core.sko.base import Function, GeneticAlgorithmBase
 from tsp_core.sko.bounds import gray_coding, variables_of
 from tsp_core.sko.operators import crossover, mutation, ranking, selection

@@ -9,15 +9,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from tsp_core.algorithms.base import Context
-from tsp_core.algorithms.functions.base import PENALTY, ShrinkingTolerance
-from tsp_core.algorithms.functions.gradients import polish
-from tsp_core.compiled import Array
+from tsp_core.engine.algorithm import Context
+from tsp_core.engine.problem import VIOLATION, best_row
+from tsp_core.engine.stopping import Limits
+from tsp_core.engine.variables import Variable
 from tsp_core.errors import InputError
-from tsp_core.operators.selection import feasibility_keys
-from tsp_core.problems.base import VIOLATION, best_row
-from tsp_core.problems.callables import BatchFunction
-from tsp_core.problems.function import (
+from tsp_core.jit.decorators import Array
+from tsp_core.jit.randomness import new_stream, seeds
+from tsp_core.kinds.function.algorithms.base import PENALTY, ShrinkingTolerance
+from tsp_core.kinds.function.algorithms.gradients import polish
+from tsp_core.kinds.function.callables import BatchFunction
+from tsp_core.kinds.function.problem import (
     OUTPUTS,
     USUAL_TOLERANCE,
     Constraint,
@@ -25,10 +27,8 @@ from tsp_core.problems.function import (
     Objective,
     grade,
 )
-from tsp_core.problems.variables import Variable
-from tsp_core.randomness import new_stream, seeds
+from tsp_core.operators.selection import feasibility_keys
 from tsp_core.sko.tools import func_transformer
-from tsp_core.stopping import Limits
 
 Function = Callable[..., Any]
 

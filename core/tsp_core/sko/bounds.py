@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from tsp_core.engine.variables import Variable, box_of
 from tsp_core.errors import InputError
 from tsp_core.operators.bits import MAX_BITS, BitCoding
-from tsp_core.problems.variables import Variable, box_of
 
 
 def variables_of(n_dim: int, lb: Any, ub: Any, precision: Any = None) -> tuple[Variable, ...]:

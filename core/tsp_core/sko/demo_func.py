@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.compiled import Array
+from tsp_core.jit.decorators import Array
 
 
 def function_for_TSP(

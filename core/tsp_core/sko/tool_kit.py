@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.compiled import Array
+from tsp_core.jit.decorators import Array
 from tsp_core.sko.bounds import gray_coding, variables_of
 
 

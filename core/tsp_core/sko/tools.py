@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from tsp_core.problems.callables import BatchFunction, set_run_mode
+from tsp_core.kinds.function.callables import BatchFunction, set_run_mode
 
 __all__ = ["func_transformer", "set_run_mode"]
 

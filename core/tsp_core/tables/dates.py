@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tsp_core.compiled import Array
 from tsp_core.errors import AmbiguousError, quoted
+from tsp_core.jit.decorators import Array
 from tsp_core.tables.numbers import Place, bad_cell
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsp_core.compiled import Array
 from tsp_core.errors import AmbiguousError, InputError, quoted
+from tsp_core.jit.decorators import Array
 from tsp_core.tables.grid import Grid
 from tsp_core.tables.units import UNIT, conversion, spelt_out_minutes
 

@@ -7,7 +7,7 @@ import zipfile
 from typing import Any
 
 from tsp_core.errors import InputError, quoted
-from tsp_core.files import MAX_FILE_BYTES
+from tsp_core.tables.files import MAX_FILE_BYTES
 from tsp_core.tables.grid import MAX_CELLS, Grid, too_large
 from tsp_core.tables.numbers import is_numeric, may_be_grouped
 from tsp_core.tables.records import cell_text

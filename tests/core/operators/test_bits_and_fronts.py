@@ -3,9 +3,10 @@ import itertools
 import numpy as np
 import pytest
 
-from tsp_core.operators import bits, pareto
-from tsp_core.problems.variables import Variable, box_of
-from tsp_core.randomness import new_stream
+from tsp_core.engine.variables import Variable, box_of
+from tsp_core.jit.randomness import new_stream
+from tsp_core.operators import bits
+from tsp_core.operators import survival as pareto
 
 BOX = box_of(
     [Variable("a", 0, 8, 1), Variable("b", 3, 3), Variable("c", -1, 1), Variable("d", 0, 1, 0.1)]
@@ -35,7 +36,7 @@ def test_neighbours_differ_in_one_bit_of_gray_code():
 def test_crossover_exchanges_one_stretch(method, most_cuts):
     own = coding()
     genes = own.pack(np.tile([[0], [1]], (200, own.length)))
-    own.cross(method, genes, 1.0, new_stream(1))
+    own.cross(genes, 1.0, new_stream(1), method=method)
     children = own.unpack(genes)
     assert (children[::2] + children[1::2] == 1).all()
     assert np.abs(np.diff(children, axis=1)).sum(axis=1).max() == most_cuts

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tsp_core.operators.selection import feasibility_keys, select
-from tsp_core.randomness import new_stream
+from tsp_core.jit.randomness import new_stream
+from tsp_core.operators.selection import SELECTIONS, feasibility_keys
 
 KEYS = np.array([10.0, 40.0, 20.0, 30.0])
 
@@ -16,7 +16,7 @@ KEYS = np.array([10.0, 40.0, 20.0, 30.0])
     ],
 )
 def test_parents_are_drawn_in_the_textbook_proportions(method, weights):
-    counts = np.bincount(select(method, KEYS, 100_000, 3, new_stream(1)), minlength=4)
+    counts = np.bincount(SELECTIONS[method].apply(KEYS, 100_000, 3, new_stream(1)), minlength=4)
     assert counts / 100_000 == pytest.approx(np.divide(weights, sum(weights)), abs=0.006)
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from tests.support import legs_of, random_problem
-from tsp_core.operators import ordinal, permutations, tour_moves
-from tsp_core.problems.costs import tour_cost
-from tsp_core.problems.neighbours import nearest_neighbours
-from tsp_core.problems.tour import TourProblem
-from tsp_core.randomness import new_stream
+from tsp_core.jit.randomness import new_stream
+from tsp_core.kinds.tour.algorithms import moves as tour_moves
+from tsp_core.kinds.tour.costs import tour_cost
+from tsp_core.kinds.tour.neighbours import nearest_neighbours
+from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.operators import ordinal, permutations
 
 
 def are_permutations(tours):
@@ -17,14 +18,14 @@ def are_permutations(tours):
 
 @pytest.mark.parametrize("size", [4, 5, 8, 37])
 @pytest.mark.parametrize("crossover", permutations.CROSSOVERS)
-@pytest.mark.parametrize("move", permutations.MOVES)
+@pytest.mark.parametrize("move", permutations.MUTATIONS)
 def test_every_operator_returns_permutations(size, crossover, move):
     stream = new_stream(size)
     parents = permutations.random_permutations(200, size, stream)
-    children = permutations.cross(crossover, parents, 1.0, stream)
+    children = permutations.CROSSOVERS[crossover].apply(parents, 1.0, stream)
     assert are_permutations(children)
     mutants = children.copy()
-    permutations.mutate(move, mutants, 1.0, stream)
+    permutations.MUTATIONS[move].apply(mutants, 1.0, stream)
     assert are_permutations(mutants)
     assert (mutants != children).any(axis=1).all()
 
@@ -42,7 +43,7 @@ def test_edge_recombination_inherits_nearly_every_edge():
     stream = new_stream(1)
     parents = permutations.random_permutations(2, 200, stream)
     inherited = {frozenset(leg) for parent in parents for leg in legs_of(parent)}
-    for child in permutations.cross("edge", parents, 1.0, stream):
+    for child in permutations.CROSSOVERS["edge"].apply(parents, 1.0, stream):
         assert sum(frozenset(leg) in inherited for leg in legs_of(child)) > 180
 
 

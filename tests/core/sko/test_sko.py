@@ -8,12 +8,13 @@ import pytest
 
 from tests.support import EIGHT_CITIES, distance_table
 from tsp_core import InputError
+from tsp_core.kinds.function.callables import set_run_mode
 from tsp_core.sko import demo_func
+from tsp_core.sko.base import GeneticAlgorithmBase
 from tsp_core.sko.demo_func import function_for_TSP
-from tsp_core.sko.GA import GA, GA_TSP, RCGA, GeneticAlgorithmBase
+from tsp_core.sko.GA import GA, GA_TSP, RCGA
 from tsp_core.sko.operators import crossover, mutation, ranking, selection
 from tsp_core.sko.tool_kit import x2gray
-from tsp_core.sko.tools import set_run_mode
 
 TABLE = np.array(distance_table(EIGHT_CITIES))
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.compiled import Array
 from tsp_core.errors import InputError
+from tsp_core.jit.decorators import Array
 from tsp_core.operators import bits, permutations
 
 
@@ -49,7 +49,7 @@ def crossover_2point_bit(self: Any) -> None:
         return
     rows = pairs.T.ravel()
     couples = genes.take(rows, 0)
-    self.coding.cross(bits.TWO_POINT, couples, 1.0, self.stream)
+    self.coding.cross(couples, 1.0, self.stream, method=bits.TWO_POINT)
     genes[rows] = couples
 
 
@@ -61,5 +61,5 @@ def crossover_pmx(self: Any) -> Array:
     if (values != values[0]).any():
         raise InputError("For PMX, each row of Chrom must hold the same genes, in any order.")
     ranks = np.ascontiguousarray(order.argsort(axis=1), np.int32)
-    self.Chrom = values[0][permutations.cross("pmx", ranks, 1.0, self.stream)]
+    self.Chrom = values[0][permutations.CROSSOVERS["pmx"].apply(ranks, 1.0, self.stream)]
     return self.Chrom

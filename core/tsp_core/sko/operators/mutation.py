@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.compiled import Array
+from tsp_core.jit.decorators import Array
+from tsp_core.jit.randomness import new_stream
 from tsp_core.operators import permutations
-from tsp_core.randomness import new_stream
 
 
 def mutation(self: Any) -> None:
@@ -21,7 +21,7 @@ def mutation(self: Any) -> None:
 def _moved(rows: Array, move: str, rate: float, stream: Array) -> Array:
     slots = np.tile(np.arange(rows.shape[1], dtype=np.int32), (len(rows), 1))
     if rows.shape[1] > 1:
-        permutations.mutate(move, slots, float(rate), stream)
+        permutations.MUTATIONS[move].apply(slots, float(rate), stream)
     return np.take_along_axis(rows, slots, axis=1)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tsp_core.compiled import Array
+from tsp_core.jit.decorators import Array
 from tsp_core.operators.selection import wheel_shares
 
 

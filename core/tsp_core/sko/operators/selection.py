@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.operators.selection import select
+from tsp_core.operators.selection import SELECTIONS
 
 
 def _select(ga: Any, method: str, tournament_size: int = 0) -> None:
     keys = -np.ravel(ga.FitV).astype(float)
     keys[np.isnan(keys)] = np.inf
-    ga.keep_members(select(method, keys, ga.size_pop, tournament_size, ga.stream))
+    ga.keep_members(SELECTIONS[method].apply(keys, ga.size_pop, tournament_size, ga.stream))
 
 
 def selection_tournament(self: Any, tourn_size: int = 3) -> Any:

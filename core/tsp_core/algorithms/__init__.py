@@ -1,1 +1,0 @@
-"""Searches, one module or subpackage each. `registry` lists them."""

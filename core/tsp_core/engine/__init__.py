@@ -1,0 +1,1 @@
+"""Runs a search on any kind of problem. Nothing here names a kind."""

@@ -1,0 +1,143 @@
+"""What every problem offers to algorithms."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from tsp_core.jit.decorators import Array, inline, kernel
+
+# Scores are a float array with one row per candidate. VALUE is always minimised, and is infinite
+# where it is undefined. VIOLATION is 0 for a feasible candidate. Problems may add more columns.
+VALUE, VIOLATION = 0, 1
+
+
+class Immutable(ABC):  # noqa: B024
+    """Checkpoints share the instances of classes registered here, and do not copy them."""
+
+
+class Problem(ABC):
+    """A task for an algorithm. Subclasses are frozen dataclasses, so an edit makes a new one."""
+
+    title: str
+
+    @property
+    @abstractmethod
+    def kind(self) -> str:
+        """The name of the registered `Kind`, which has the algorithms and presets."""
+
+    @property
+    def may_be_slow(self) -> bool:
+        """Whether even one candidate may take long to score."""
+        return False
+
+    @property
+    def sign(self) -> float:
+        """Turns a minimised VALUE into the number that the user knows: -1 when maximising."""
+        return 1.0
+
+    @property
+    def numbers(self) -> int:
+        """Roughly how many it takes to write the problem down."""
+        return 100
+
+    @property
+    def score_columns(self) -> int:
+        return 2
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the fields alone, and works out the rest again."""
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}  # type: ignore[attr-defined]
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the user has yet to enter anything."""
+        return False
+
+    @property
+    def can_run(self) -> bool:
+        """Whether the user has entered enough for Run to be offered."""
+        return not self.is_blank
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's Python files that scoring executes. Running them takes the user's consent."""
+        return []
+
+    def reported_value(self, candidate: Array, value: float) -> float:
+        """Return the figure to report for a candidate whose `value` the search has recorded."""
+        return value
+
+    @abstractmethod
+    def score(self, candidates: Array) -> Array:
+        """The scores of a batch with one candidate per row."""
+
+    def adopt(self, candidates: Array, previous: Self) -> Array:
+        """Repair candidates of `previous`, of which this problem is an edited version."""
+        return candidates
+
+    def can_adopt(self, previous: Self) -> bool:
+        """Whether candidates of `previous` are of any use here. See `adopt`."""
+        return self is previous
+
+    def is_same_task(self, other: Self) -> bool:
+        """Whether an edit has left every candidate and score as it was, as renaming does."""
+        return self is other
+
+    def check(self) -> None:  # noqa: B027
+        """Raise InputError if it is plain that this cannot be solved."""
+
+    @property
+    def unit_size(self) -> float:
+        """Values times this are the same whichever unit the user has chosen."""
+        return 1.0
+
+    def abort(self, thread: int) -> None:  # noqa: B027
+        """From another thread: end a `score` in that one, which may never return."""
+
+    def release(self) -> None:  # noqa: B027
+        """End any process that `score` has started for this thread."""
+
+    def is_better(self, candidate: Array, scores: Array, other: Array, other_scores: Array) -> bool:
+        """Compare two candidates: less violation wins, and at equal violation the lower value."""
+        return (scores[VIOLATION], scores[VALUE]) < (other_scores[VIOLATION], other_scores[VALUE])
+
+    def obvious_optimum(self) -> tuple[Array, Array] | None:
+        """Return the best candidate and its scores, where it takes no search to find."""
+        return None
+
+
+@inline
+def is_better(scores: Array, row: int, others: Array, other_row: int) -> bool:
+    """Less violation wins; at equal violation, the lower value."""
+    if scores[row, VIOLATION] != others[other_row, VIOLATION]:
+        return scores[row, VIOLATION] < others[other_row, VIOLATION]
+    return scores[row, VALUE] < others[other_row, VALUE]
+
+
+@kernel
+def best_row(scores: Array) -> tuple[int, float, float, int]:
+    """The index, violation and value of the best candidate, and how many have no value."""
+    best = undefined = 0
+    for row in range(len(scores)):
+        undefined += scores[row, VALUE] == np.inf
+        if is_better(scores, row, scores, best):
+            best = row
+    return best, scores[best, VIOLATION], scores[best, VALUE], undefined
+
+
+@kernel
+def mean_and_spread(scores: Array) -> tuple[float, float]:
+    """The mean and standard deviation of the defined values."""
+    count, total, squares = 0, 0.0, 0.0
+    for row in range(len(scores)):
+        if np.isfinite(scores[row, VALUE]):
+            count += 1
+            total += scores[row, VALUE]
+    if count == 0:
+        return np.nan, np.nan
+    for row in range(len(scores)):
+        if np.isfinite(scores[row, VALUE]):
+            squares += (scores[row, VALUE] - total / count) ** 2
+    return total / count, np.sqrt(squares / count)

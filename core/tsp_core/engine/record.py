@@ -1,0 +1,50 @@
+"""Each kind of problem declares how projects hold it, as a record that msgspec checks."""
+
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from tsp_core.jit.decorators import Array
+
+
+class ProblemRecord(Struct):
+    """A problem as typed fields. Its readers raise ValueError on values that make no sense."""
+
+    @classmethod
+    def of(cls, problem: Any) -> Self:
+        """Describe a problem, whose fields have the same names unless this is overridden."""
+        return cls(*(getattr(problem, name) for name in cls.__struct_fields__))
+
+    def problem(self) -> Any:
+        raise NotImplementedError
+
+    @staticmethod
+    def write_candidate(problem: Any, candidate: Array) -> list[Any]:
+        return candidate.tolist()
+
+    @staticmethod
+    def read_candidate(problem: Any, items: list[Any]) -> Array:
+        """Check a candidate from a file, because compiled code trusts its input."""
+        raise NotImplementedError
+
+    @staticmethod
+    def identities(problem: Any) -> Array:
+        """Return the array that tells which parts of a problem an edited version has kept."""
+        return np.empty(0, int)
+
+    def upgrade(self, version: int) -> None:
+        """Give fields that an older format wrote the values that now mean the same."""
+
+    def fields(self) -> dict[str, Any]:
+        return msgspec.to_builtins(self, enc_hook=plain)
+
+    def essentials(self) -> dict[str, Any]:
+        """Return the fields that decide the outcome of a run."""
+        return self.fields()
+
+
+def plain(value: Any) -> Any:
+    """Turn the numbers of numpy, which msgspec does not know, into Python's."""
+    return value.tolist()

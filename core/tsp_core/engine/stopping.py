@@ -1,0 +1,79 @@
+"""When a run ends, and why."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tsp_core.engine.settings import Settings, setting
+
+
+class Reason(StrEnum):
+    GENERATIONS = "generations"
+    TIME = "time"
+    EVALUATIONS = "evaluations"
+    TARGET = "target"
+    STAGNATION = "stagnation"
+    CONVERGED = "converged"
+    OPTIMAL = "optimal"
+    INTERRUPTED = "interrupted"
+
+    @property
+    def phrase(self) -> str:
+        return _PHRASES[self]
+
+
+_PHRASES = {
+    Reason.GENERATIONS: "generation limit reached",
+    Reason.TIME: "time limit reached",
+    Reason.EVALUATIONS: "evaluation limit reached",
+    Reason.TARGET: "target reached",
+    Reason.STAGNATION: "patience used up",
+    Reason.CONVERGED: "no further improvement",
+    Reason.OPTIMAL: "nothing better exists",
+    Reason.INTERRUPTED: "interrupted",
+}
+
+
+class Stop(BaseException):
+    """Ends a run from inside a generation.
+
+    Not an Exception, so that it passes through the handlers of libraries and users' objectives.
+    """
+
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Limits(Settings):
+    """The first limit reached ends the run. With none, it ends when it has converged."""
+
+    generations: int | None = setting(
+        None, "Generations", "Stop after this many generations.", type=int, valid=(0, math.inf)
+    )
+    time: float | None = setting(
+        None, "Seconds", "Stop after searching for this long.", type=float, valid=(0, math.inf)
+    )
+    evaluations: int | None = setting(
+        None,
+        "Evaluations",
+        "Stop after scoring this many candidates.",
+        type=int,
+        valid=(1, math.inf),
+    )
+    target: float | None = setting(
+        None, "Target", "Stop at a result that is at least this good.", type=float
+    )
+    stagnation: int | None = setting(
+        None,
+        "Patience",
+        "Stop after this many generations in a row without improvement.",
+        type=int,
+        valid=(1, math.inf),
+    )
+
+    @property
+    def has_budget(self) -> bool:
+        """Whether some limit is certain to end the run. A target may never be reached."""
+        budgets = (self.generations, self.time, self.evaluations, self.stagnation)
+        return any(budget is not None for budget in budgets)

@@ -1,1 +1,0 @@
-"""Files in and out. `reading` and `exporting` choose among the formats."""

@@ -1,0 +1,84 @@
+"""Decorators for compiled code, and a clock of the time that compiling takes.
+
+Compiled code never allocates: Python hands it every array. That lets us switch off numba's
+reference counting, which otherwise costs two atomic operations per array in every inner call.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import numpy.typing as npt
+from numba.core import event
+from numba.extending import register_jitable
+
+from tsp_core.jit.compiling import HelperCompiler, Kernel
+
+Array = npt.NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts for compiled code. numba compiles a helper anew for each integer type that it is given, so
+# nodes read from int32 arrays are widened. An unsigned index needs no check for wrapping around.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uintp)
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_HELPER = _OPTIONS | {"pipeline_class": HelperCompiler}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
+    return cast(Function, Kernel(function, _OPTIONS))
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call a function. Called from Python, it stays plain Python."""
+    return cast(Function, register_jitable(**_HELPER)(function))
+
+
+def inline(function: Function) -> Function:
+    """A helper so small or so hot that it must be merged into its caller."""
+    return cast(Function, register_jitable(forceinline=True, **_HELPER)(function))
+
+
+def vectorised(inline: bool = False, reorders_sums: bool = False) -> Callable[[Function], Function]:
+    """A helper in which a multiplication and an addition may be fused."""
+    liberties = {"contract", "reassoc"} if reorders_sums else {"contract"}
+    return register_jitable(forceinline=inline, fastmath=liberties, **_HELPER)
+
+
+class _CompilerClock(event.Listener):
+    """Adds up the time spent compiling or loading kernels, which no time limit should pay for."""
+
+    def __init__(self) -> None:
+        self._seconds = 0.0
+        self._depth = 0
+        self._since = 0.0
+        self._lock = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return self._depth > 0
+
+    def elapsed(self) -> float:
+        """With the compilation that is under way, on whichever thread."""
+        with self._lock:
+            return self._seconds + (time.perf_counter() - self._since if self.busy else 0.0)
+
+    def on_start(self, event: event.Event) -> None:
+        with self._lock:
+            if self._depth == 0:
+                self._since = time.perf_counter()
+            self._depth += 1
+
+    def on_end(self, event: event.Event) -> None:
+        with self._lock:
+            self._depth -= 1
+            if self._depth == 0:
+                self._seconds += time.perf_counter() - self._since
+
+
+compiler_clock = _CompilerClock()
+event.register("numba:compiler_lock", compiler_clock)

@@ -1,0 +1,1 @@
+"""Finds the best point of a function, or the Pareto front of several."""

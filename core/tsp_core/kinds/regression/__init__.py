@@ -1,0 +1,1 @@
+"""Finds a formula that fits a table of measurements."""

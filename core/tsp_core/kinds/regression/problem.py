@@ -1,0 +1,221 @@
+"""Finding a formula that predicts one column of a table from the others.
+
+A candidate is postfix code, flattened and padded with END. Its output is shifted and scaled to fit
+as well as it can (Keijzer, 2003), so evolution has only the shape to find.
+"""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from tsp_core.engine.formulas.evaluation import run_formula
+from tsp_core.engine.formulas.operations import OPERATIONS, VARIABLE
+from tsp_core.engine.formulas.syntax import CONSTANTS, SERIES
+from tsp_core.engine.problem import VALUE, VIOLATION, Problem
+from tsp_core.errors import InputError, quoted
+from tsp_core.jit.decorators import Array, kernel, vectorised
+
+SIZE, SHIFT, SCALE = 2, 3, 4  # further columns of the scores; VALUE is the training error
+DEFAULT_FUNCTIONS = ("+", "-", "*", "/", "sin", "cos", "exp", "log", "sqrt")
+FUNCTIONS = (*DEFAULT_FUNCTIONS, "square", "abs", "tanh")
+MAX_INPUTS = 200
+MAX_TREE_SIZE = 200
+MAX_MAGNITUDE = 1e100
+_FEWEST_TO_HOLD_OUT = 15
+_MOST_SEARCH_ROWS = 1250
+_RESERVED = {*OPERATIONS, *CONSTANTS, *SERIES, "ln", "pow", "power", "product", "range", "np"}
+
+
+def variable_names_for(titles: Sequence[str]) -> list[str]:
+    """Make names that formulas, and Python too, accept. A unit in brackets is no part of one."""
+    short = [
+        _identifier(re.sub(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]\s*$", "", title)) for title in titles
+    ]
+    names: list[str] = []
+    for number, (title, name) in enumerate(zip(titles, short, strict=True), 1):
+        name = name if short.count(name) == 1 else _identifier(title)
+        if not name.isidentifier() or re.fullmatch(r"Column \d+", title):
+            name = f"x{number}"
+        while name in names or name.lower() in _RESERVED or keyword.iskeyword(name):
+            name += "_"
+        names.append(name)
+    return names
+
+
+def _identifier(title: str) -> str:
+    plain = unicodedata.normalize("NFKC", title).replace("π", "pi")
+    return re.sub(r"[\W_]+", "_", plain).strip("_")[:30]
+
+
+@dataclass(frozen=True, eq=False)
+class FitProblem(Problem):
+    inputs: Array = field(default_factory=lambda: np.empty((0, 1)))
+    target: Array = field(default_factory=lambda: np.empty(0))
+    names: tuple[str, ...] = ("x",)
+    target_name: str = "y"
+    functions: tuple[str, ...] = DEFAULT_FUNCTIONS
+    title: str = ""
+
+    @property
+    def kind(self) -> str:
+        return "fit"
+
+    @property
+    def can_run(self) -> bool:
+        return len(self.target) > 1
+
+    @property
+    def numbers(self) -> int:
+        return self.inputs.size + len(self.target)
+
+    @property
+    def is_blank(self) -> bool:
+        return len(self.target) == 0
+
+    @property
+    def score_columns(self) -> int:
+        return 5
+
+    @cached_property
+    def held_out(self) -> Array:
+        """A fifth of the rows, which the search does not fit. Small tables need every row."""
+        count = len(self.target)
+        return (np.random.default_rng(0).permutation(count) % 5 == 4) & (
+            count >= _FEWEST_TO_HOLD_OUT
+        )
+
+    @cached_property
+    def sample(self) -> tuple[Array, Array]:
+        """The inputs by variable, training rows first; and the training rows' targets."""
+        rows = np.random.default_rng(1).permutation(len(self.target))[:_MOST_SEARCH_ROWS]
+        if len(rows) < len(self.target):  # formulas break down at the extremes, if anywhere
+            rows = np.union1d(
+                rows, np.append(self.inputs.argmin(axis=0), self.inputs.argmax(axis=0))
+            )
+        training, others = rows[~self.held_out[rows]], rows[self.held_out[rows]]
+        return np.ascontiguousarray(self.inputs[np.append(training, others)].T), self.target[
+            training
+        ]
+
+    @cached_property
+    def exact_error(self) -> float:
+        """An error that rounding alone explains."""
+        return 1e-9 * float(self.target.std()) + 1e-14 * float(np.abs(self.target).max()) + 1e-300
+
+    def check(self) -> None:
+        if len(self.target) < 2:
+            raise InputError("A fit needs at least two rows.")
+        if not 1 <= len(self.names) <= MAX_INPUTS:
+            raise InputError(
+                f"A fit needs 1 to {MAX_INPUTS} columns of inputs, not {len(self.names)}."
+            )
+        if (
+            not (np.abs(self.inputs) <= MAX_MAGNITUDE).all()
+            or not (np.abs(self.target) <= MAX_MAGNITUDE).all()
+        ):
+            raise InputError(f"Every value must be a number within ±{MAX_MAGNITUDE:g}.")
+        for name in set(self.functions) - set(FUNCTIONS):
+            raise InputError(
+                f"There is no function {quoted(name)}. Choose from: {' '.join(FUNCTIONS)}."
+            )
+        if not any(OPERATIONS[name].arity == 2 for name in self.functions):
+            raise InputError("Allow at least one of + − × ÷.")
+
+    def score(self, candidates: Array) -> Array:
+        return self.run(candidates, keeps_outputs=False)[0]
+
+    def run(self, candidates: Array, keeps_outputs: bool = True) -> tuple[Array, Array]:
+        """The scores, and each formula's unscaled output on the training rows."""
+        (inputs, target), length = self.sample, candidates.shape[1] // 2
+        table = np.empty((len(inputs) + length + 3, inputs.shape[1]))
+        table[: len(inputs)] = inputs
+        scores, outputs = (
+            np.empty((len(candidates), 5)),
+            np.empty((len(candidates) * keeps_outputs, len(target))),
+        )
+        trees = candidates.reshape(len(candidates), length, 2)
+        _score_trees(
+            trees, table, len(inputs), target, np.empty(length + 1, np.int64), scores, outputs
+        )
+        return scores, outputs
+
+    def is_same_task(self, other: "FitProblem") -> bool:
+        return (
+            self.inputs is other.inputs
+            and self.target is other.target
+            and self.functions == other.functions
+        )
+
+    def can_adopt(self, previous: "FitProblem") -> bool:
+        is_alike = (self.names, self.target_name, self.title) == (
+            previous.names,
+            previous.target_name,
+            previous.title,
+        )
+        return is_alike and set(self.functions) >= set(previous.functions) and not previous.is_blank
+
+    def adopt(self, candidates: Array, previous: "FitProblem") -> Array:
+        return candidates
+
+    def obvious_optimum(self) -> tuple[Array, Array] | None:
+        """With a constant target, the shift alone is the answer."""
+        trees = np.array([[VARIABLE, 0.0]])
+        return None if np.ptp(self.target) else (trees[0], self.score(trees)[0])
+
+
+@kernel
+def _score_trees(
+    trees: Array,
+    table: Array,
+    variables: int,
+    target: Array,
+    stack: Array,
+    scores: Array,
+    outputs: Array,
+) -> None:
+    for row in range(len(trees)):
+        scores[row, SIZE] = run_formula(trees[row], table, variables, table.shape[1], stack)
+        output = table[stack[0]]
+        error, scores[row, SHIFT], scores[row, SCALE] = _scaled_error(output, target)
+        is_defined = error < np.inf
+        scores[row, VALUE], scores[row, VIOLATION] = (
+            (error, 0.0) if is_defined else (np.inf, np.inf)
+        )
+        for point in range(len(target) if len(outputs) else 0):
+            outputs[row, point] = output[point]
+
+
+@vectorised(reorders_sums=True)
+def _scaled_error(output: Array, target: Array) -> tuple[float, float, float]:
+    """The root mean square error, the shift and the scale.
+
+    Held-out rows only have to be defined.
+    """
+    count, mean, target_mean, magnitude = len(target), 0.0, 0.0, 0.0
+    for i in range(len(output)):
+        magnitude += output[i] * output[i]
+    if not magnitude < 1e250:
+        return np.inf, 0.0, 0.0
+    for i in range(count):
+        mean += output[i]
+        target_mean += target[i]
+    mean, target_mean, variance, covariance, squares = (
+        mean / count,
+        target_mean / count,
+        0.0,
+        0.0,
+        0.0,
+    )
+    for i in range(count):
+        variance += (output[i] - mean) ** 2
+        covariance += (output[i] - mean) * (target[i] - target_mean)
+    # An output that is constant but for rounding would be scaled up into noise.
+    scale = covariance / variance if variance > 1e-16 * count * mean * mean + 1e-24 else 0.0
+    for i in range(count):
+        squares += (scale * (output[i] - mean) - (target[i] - target_mean)) ** 2
+    return np.sqrt(squares / count), target_mean - scale * mean, scale

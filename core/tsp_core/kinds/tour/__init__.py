@@ -1,0 +1,1 @@
+"""Finds the shortest route through a set of stops."""

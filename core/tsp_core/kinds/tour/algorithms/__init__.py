@@ -1,0 +1,1 @@
+"""Searches for short tours, and bounds their length from below."""

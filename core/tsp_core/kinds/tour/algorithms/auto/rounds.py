@@ -1,0 +1,96 @@
+"""In one round, Lin-Kernighan makes a population, and edge assembly runs until it converges.
+
+When breeding slows down, the best tours of earlier rounds join the population, and its members are
+kicked now and then. Kicks bring in the edges that no member has, and drift across the plateaus of
+grid-like inputs.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tsp_core.jit.decorators import Array
+from tsp_core.jit.threads import ThreadPool
+from tsp_core.kinds.tour.algorithms.eax.population import Population
+from tsp_core.kinds.tour.algorithms.lk.local_search import Effort, LocalSearch, SearchContext
+from tsp_core.kinds.tour.graph import Graph
+from tsp_core.kinds.tour.neighbours import nearest_neighbours
+
+SMALLEST_BATCH = 10
+_EFFORT = Effort((4, 2), 10)
+_ONE_WAY_EFFORT = Effort((2,), 6)  # there, a chain costs many times as much
+_CHILDREN = 20
+_BATCHES_FROM = 4000
+_NODES_PER_OFFSPRING_BATCH = 1000
+_CHILDREN_PER_OFFSPRING_BATCH = 12
+_KICKS_PER_NODE = 0.1
+_MOST_KICKS = 150
+_GENERATIONS_PER_KICKING = 3
+_NODES_PER_BATCH = 40_000
+
+
+def new_local_search(graph: Graph, pool: ThreadPool) -> LocalSearch:
+    near = nearest_neighbours(graph.costs, 8, around=True, pool=pool)
+    return LocalSearch(graph.costs, near, _ONE_WAY_EFFORT if graph.costs.split else _EFFORT)
+
+
+def good_tours(context: SearchContext, local_search: LocalSearch, count: int) -> Iterator[Array]:
+    """Local optima from different starts, in batches."""
+    batch = max(SMALLEST_BATCH, _NODES_PER_BATCH // local_search.costs.size)
+    for done in range(0, count, batch):
+        tours = local_search.first_tours(context, min(batch, count - done))
+        local_search.improve(context, tours)
+        yield tours
+
+
+class Round:
+    def __init__(
+        self, local_search: LocalSearch, tours: Array, elites: Array, patience: int
+    ) -> None:
+        """`patience` is the number of kickings in a row that may fail to find a new best."""
+        self.population = Population(local_search.costs, local_search.near, tours)
+        self._local_search, self._elites, self._patience = local_search, elites, patience
+        self._age = self._since_kicking = self._stagnant_kickings = self._idle = 0
+        self._best_at_kicking = np.inf
+        self.is_over = False
+
+    def advance(self, context: SearchContext) -> Iterator[int]:
+        """Run a generation. Yields the number of tours tried whenever there may be a gain."""
+        population = self.population
+        if has_batches := population.costs.size >= _BATCHES_FROM:
+            # Long cycles are dear to mend and cost much diversity, so they are let in gradually.
+            batches, longest = (
+                population.costs.size // _NODES_PER_OFFSPRING_BATCH,
+                30 * 1.1 ** min(self._age, 150),
+            )
+            yield from population.generation(
+                context, _CHILDREN_PER_OFFSPRING_BATCH, batches, int(longest)
+            )
+        else:
+            yield from population.generation(context, _CHILDREN)
+        self._age += 1
+        self._idle = self._idle + 1 if population.improved < 0.05 else 0
+        self._since_kicking += 1
+        if not population.uses_blocks:
+            if population.improved < (0.3 if has_batches else 0.5):
+                population.uses_blocks, self._idle = True, 0
+                population.admit(self._elites)
+        elif self._since_kicking >= _GENERATIONS_PER_KICKING or population.is_uniform:
+            best = population.lengths.min()
+            self._stagnant_kickings = (
+                0 if best < self._best_at_kicking else self._stagnant_kickings + 1
+            )
+            self._best_at_kicking, self._since_kicking = best, 0
+            if self._stagnant_kickings < self._patience:
+                yield self._kick(context)
+            else:
+                self.is_over = population.is_uniform or self._idle >= 3
+        yield 0
+
+    def _kick(self, context: SearchContext) -> int:
+        tours, costs = self.population.tours(), self._local_search.costs
+        kicks = min(1 + int(_KICKS_PER_NODE * costs.size), _MOST_KICKS)
+        kicks = 1 + kicks // 4 if costs.split else kicks
+        self._local_search.improve(context, tours, kicks, is_settled=True)
+        self.population.replace(np.arange(len(tours)), tours)
+        return kicks * len(tours)

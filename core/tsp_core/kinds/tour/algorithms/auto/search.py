@@ -1,0 +1,191 @@
+"""Rounds with ever larger populations. A very large problem gets ever larger regions instead."""
+
+import numpy as np
+
+from tsp_core.engine.algorithm import Algorithm, Context
+from tsp_core.engine.settings import Settings
+from tsp_core.engine.stopping import Reason, Stop
+from tsp_core.jit.decorators import Array
+from tsp_core.kinds.tour.algorithms.auto import feasibility
+from tsp_core.kinds.tour.algorithms.auto.regions import LongTour, divide
+from tsp_core.kinds.tour.algorithms.auto.rounds import (
+    SMALLEST_BATCH,
+    Round,
+    good_tours,
+    new_local_search,
+)
+from tsp_core.kinds.tour.algorithms.bound.assignment import relax
+from tsp_core.kinds.tour.algorithms.construction import keep_locks
+from tsp_core.kinds.tour.algorithms.lk.local_search import LocalSearch
+from tsp_core.kinds.tour.algorithms.starts import first_in_sight, offer_best
+from tsp_core.kinds.tour.exact import MOST_EXACT_STOPS
+from tsp_core.kinds.tour.graph import Graph
+from tsp_core.kinds.tour.problem import TourProblem
+
+RouteContext = Context[TourProblem]
+
+_LONG_FROM = 25_000
+_LONG_ONE_WAY_FROM = 1200  # nodes, two for each stop
+_REGIONS_FROM = 150_000
+# The size of the regions and of their populations, pass by pass.
+# Two members means Lin-Kernighan alone.
+_PASSES = ((25_000, 2), (30_000, 24), (45_000, 32), (60_000, 48))
+_POPULATION_SIZES = (32, 48, 64, 96, 128, 192, 256)
+_MOST_POPULATION_NODES = 10_000_000
+_MOST_ELITES = 8
+
+
+class TourAuto(Algorithm[TourProblem, Settings]):
+    label = "Automatic"
+    summary = "Lin-Kernighan and edge assembly together, on every core. The fastest to an optimum."
+    settings_type = Settings
+
+    def start(self, context: RouteContext, settings: Settings, starts: Array | None) -> None:
+        problem = context.problem
+        if len(problem) <= MOST_EXACT_STOPS:
+            context.finish_with(*problem.exact_optimum())
+        # However soon the run ends, its result is no worse than what the user had.
+        for tour in [
+            problem.tour_of(problem.listed_route),
+            *([] if starts is None else starts[:1]),
+        ]:
+            context.offer(tour)
+        costs = problem.costs
+        relaxed = relax(costs, context.poll)
+        self._graph = graph = Graph(problem, costs=relaxed.costs if relaxed else None)
+        # Among tours that use stand-ins for huge costs, the cheapest is not surely the best.
+        is_exact = relaxed and not 0 < costs.stand_in * costs.scale <= relaxed.floor
+        self._floor = relaxed.floor if relaxed and is_exact else -np.inf
+        self._local_search: LocalSearch | None = None
+        self._round: Round | None = None
+        self._rounds = self._passes = self._stagnant = 0
+        self._regions: list[Array] = []
+        self._new_members: list[Array] = []
+        self._long: LongTour | None = None
+        first = (
+            first_in_sight(graph) if starts is None else graph.from_problem(starts[0])[np.newaxis]
+        )
+        self._first, self._elites = first, first[: starts is not None]
+        self._record = graph.lengths(first)[0]
+        if graph.size >= _REGIONS_FROM and context.problem.matrix is None:
+            self._long = LongTour(context.problem, graph, first[0])
+        self.scores = graph.scores(graph.lengths(first))
+        offer_best(context, graph, first)
+        if relaxed is not None:
+            self._invite(context, graph.from_problem(relaxed.tour)[np.newaxis])
+        if graph.size < _LONG_FROM and self._long is None:  # a long wait needs a first tour
+            self._add_members(context)
+        if len(problem) <= feasibility.MOST_STOPS and context.best and context.best.violation:
+            self._begin_with_allowed_tour(context)
+
+    def _begin_with_allowed_tour(self, context: RouteContext) -> None:
+        if (tour := feasibility.allowed_tour(context.problem, context.poll)) is not None:
+            context.offer(tour)
+            self._elites = np.vstack([self._graph.from_problem(tour), self._elites])
+            self._add_members(context)
+
+    def _invite(self, context: RouteContext, tours: Array) -> None:
+        """Polish a tour, and keep it as a elite for the populations."""
+        self._local_search = new_local_search(self._graph, context.pool)
+        keep_locks(self._graph.costs, tours)
+        self._local_search.improve(context, tours)
+        offer_best(context, self._graph, tours)
+        self._elites = np.vstack([tours, self._elites])
+        self._stop_if_proven(self._graph.lengths(tours))
+
+    def _stop_if_proven(self, lengths: Array) -> None:
+        if int(lengths.min()) <= self._floor:
+            raise Stop(Reason.OPTIMAL)
+
+    def step(self, context: RouteContext, settings: Settings) -> None:
+        if self._long is not None:
+            self._improve_regions(context, self._long)
+        elif self._round is None or self._round.is_over:
+            self._add_members(context)
+        else:
+            self._breed(context, self._round)
+
+    def _add_members(self, context: RouteContext) -> None:
+        """Make the members of the next population; for a long tour, a few in each generation."""
+        graph = self._graph
+        self._local_search = local_search = self._local_search or new_local_search(
+            graph, context.pool
+        )
+        members = min(
+            _POPULATION_SIZES[min(self._rounds, len(_POPULATION_SIZES) - 1)],
+            self._largest_population,
+        )
+        missing = members - sum(map(len, self._new_members))
+        few = SMALLEST_BATCH if self._new_members else 2  # the first two are soon there to show
+        now = missing if graph.size < _LONG_FROM else min(missing, few)
+        for tours in good_tours(context, local_search, now):
+            context.evaluations += len(tours)
+            self._new_members.append(tours)
+            offer_best(context, graph, tours)
+        if now == missing:
+            tours, self._new_members = np.concatenate(self._new_members), []
+            self._round = Round(local_search, tours, self._elites, patience=2)
+            self.scores = graph.scores(self._round.population.lengths)
+        elif self._round is None:
+            self._first = np.concatenate(self._new_members)
+            self.scores = graph.scores(graph.lengths(self._first))
+
+    @property
+    def _largest_population(self) -> int:
+        return min(_POPULATION_SIZES[-1], _MOST_POPULATION_NODES // self._graph.size)
+
+    def _breed(self, context: RouteContext, current: Round) -> None:
+        population = current.population
+        for tried in current.advance(context):
+            context.evaluations += tried
+            self.scores = self._graph.scores(population.lengths)
+            if context.would_improve(self.scores):
+                offer_best(context, self._graph, population.best_tour()[np.newaxis])
+            if not current.is_over:
+                context.poll()
+        if current.is_over:
+            self._elites = np.vstack([population.best_tour(), self._elites])[:_MOST_ELITES]
+            self._rounds += 1
+            self._note_attempt(
+                population.lengths.min(),
+                len(population) >= min(_POPULATION_SIZES[2], self._largest_population),
+            )
+        self._stop_if_proven(population.lengths)
+
+    def _note_attempt(self, length: int, is_serious: bool) -> None:
+        is_gain = length < self._record - (
+            abs(self._record) * 1e-5 if self._graph.size >= _LONG_FROM else 0
+        )
+        self._stagnant = 0 if is_gain else self._stagnant + is_serious
+        self._record = min(length, self._record)
+
+    def _improve_regions(self, context: RouteContext, long: LongTour) -> None:
+        graph = self._graph
+        size, members = _PASSES[min(self._passes, len(_PASSES) - 1)]
+        self._regions = self._regions or divide(graph.costs.points, size, context.rng)
+        try:
+            for _ in range(min(len(self._regions), 1 + graph.size // (size * members))):
+                context.evaluations += long.improve(context, self._regions[-1], members)
+                self._regions.pop()
+        finally:  # a time limit must not waste the regions that are done
+            lengths = graph.lengths(long.order[np.newaxis])
+            self.scores = graph.scores(lengths)
+            offer_best(context, graph, long.order[np.newaxis])
+        if not self._regions:
+            self._passes += 1
+            self._note_attempt(lengths[0], self._passes >= len(_PASSES))
+
+    def population(self) -> Array:
+        if self._round is not None:
+            tours = self._round.population.tours()
+        else:
+            tours = self._first if self._long is None else self._long.order[np.newaxis]
+        return np.array([self._graph.to_problem(tour) for tour in tours])
+
+    def has_converged(self, stagnation: int) -> bool:
+        size = self._graph.size
+        has_long_rounds = size >= (_LONG_ONE_WAY_FROM if self._graph.costs.split else _LONG_FROM)
+        return self._stagnant >= (1 if size <= 20 or has_long_rounds else 3)
+
+    def restart(self, context: RouteContext, settings: Settings) -> None:
+        self._stagnant = 0

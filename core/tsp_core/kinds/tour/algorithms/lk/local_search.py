@@ -1,0 +1,72 @@
+"""Makes and improves tours of one graph."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from tsp_core.engine.problem import Immutable
+from tsp_core.jit.decorators import Array
+from tsp_core.jit.randomness import seeds
+from tsp_core.jit.threads import ThreadPool
+from tsp_core.kinds.tour.algorithms.construction import nearest_neighbour_tours
+from tsp_core.kinds.tour.algorithms.lk.chains import improve_tours, new_scratch
+from tsp_core.kinds.tour.costs import Costs
+from tsp_core.kinds.tour.neighbours import Neighbours
+
+
+class Effort(NamedTuple):
+    breadths: tuple[int, ...]  # options tried at the first levels of a chain; later, one each
+    depth: int
+
+
+class SearchContext(Protocol):
+    """What a search needs from its run's context."""
+
+    pool: ThreadPool
+    rng: np.random.Generator
+    poll: Callable[[], None]
+    trace: list[Any] | None
+
+
+@Immutable.register
+class LocalSearch:
+    def __init__(self, costs: Costs, near: Neighbours, effort: Effort) -> None:
+        self.costs, self.near, self.effort = costs, near, effort
+        # An exchange reverses part of the tour, so slices shrink as tours grow.
+        self._searches = min(10_000, 200 + 400_000_000 // costs.size)
+        if costs.split:  # each level of a chain weighs pairs of exchanges
+            self._searches //= 8
+
+    def first_tours(self, context: SearchContext, count: int) -> Array:
+        return nearest_neighbour_tours(
+            self.costs, self.near, seeds(context.rng, count), context.pool
+        )
+
+    def improve(
+        self, context: SearchContext, tours: Array, kicks: int = 0, is_settled: bool = False
+    ) -> None:
+        """Take each tour to a local optimum, and then kick it so many times."""
+        unsettled = np.full(tours.shape, not is_settled)
+        while (searching := unsettled.any()) or kicks > 0:
+            is_quick = not searching or self.costs.size * 6 <= self._searches
+            now = min(kicks, 1 + self._searches // max(20, len(tours))) * is_quick
+            self._slice(context, tours, unsettled, now)
+            kicks -= now
+            context.poll()
+
+    def _slice(self, context: SearchContext, tours: Array, unsettled: Array, kicks: int) -> None:
+        shared = (
+            self.costs,
+            self.near,
+            tours,
+            unsettled,
+            seeds(context.rng, len(tours)),
+            self._searches,
+            kicks,
+        )
+
+        def work(_: int, counter: Array) -> None:
+            improve_tours(*shared, new_scratch(self.costs.size, *self.effort), counter)
+
+        context.pool.share(work, len(tours))

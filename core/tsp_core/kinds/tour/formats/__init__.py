@@ -1,0 +1,1 @@
+"""Reads stops from files, and exports routes."""

@@ -1,1 +1,0 @@
-"""What is being solved. Problems are immutable and score candidates a batch at a time."""

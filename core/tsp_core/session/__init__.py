@@ -1,0 +1,1 @@
+"""Models the work in one workspace without Qt: its document, undo, run, rewinding and saving."""

@@ -1,0 +1,40 @@
+"""JSON, with errors that name the line."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from tsp_core.errors import InputError
+from tsp_core.jit.decorators import Array
+
+MAX_NESTING = 100
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_hook=lambda each: each)  # a call lets other threads run
+    except json.JSONDecodeError as error:
+        raise InputError(f"Line {error.lineno}: the JSON is damaged ({error.msg}).") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("The JSON is nested too deeply, or holds an endless number.") from error
+
+
+def check_nesting(document: Any) -> None:
+    level = [document]
+    for _ in range(MAX_NESTING):
+        members = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [each for own in members for each in own if isinstance(each, dict | list)]
+    if level:
+        raise InputError(f"The JSON is nested more than {MAX_NESTING} levels deep.")
+
+
+def numbers_or_null(array: Array) -> Any:
+    """Nested lists, with null for what JSON cannot spell."""
+    return np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
+
+
+def floats_of(values: Any, missing: float = np.nan) -> Array:
+    array = np.array(values, float)
+    array[np.isnan(array)] = missing
+    return array

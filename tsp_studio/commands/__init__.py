@@ -1,1 +1,0 @@
-"""One module for each command. They import the engine late, so that --help is instant."""

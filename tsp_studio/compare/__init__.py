@@ -1,0 +1,1 @@
+"""Races algorithms, and compares them over many seeds."""

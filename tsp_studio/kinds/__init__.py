@@ -1,0 +1,31 @@
+"""Each kind of problem has a package here, with its workspace, panels and views."""
+
+from tsp_studio.shell.entry import Entry
+
+# This is the window's one table from kind to workspace. Each is built when it is first shown.
+WORKSPACES = [
+    Entry(
+        "Route",
+        ("route",),
+        "tsp_studio.kinds.tour.workspace:RouteWorkspace",
+        "Find the shortest way through a set of stops.",
+    ),
+    Entry(
+        "Function",
+        ("function", "front"),
+        "tsp_studio.kinds.function.workspace:FunctionWorkspace",
+        "Find the best point of a formula.",
+    ),
+    Entry(
+        "Formula fit",
+        ("fit",),
+        "tsp_studio.kinds.regression.workspace:FitWorkspace",
+        "Evolve a formula that fits your data.",
+    ),
+    Entry(
+        "Compare",
+        (),
+        "tsp_studio.compare.workspace:CompareWorkspace",
+        "Race methods, or test them over many seeds.",
+    ),
+]

@@ -1,0 +1,181 @@
+"""Shows a function problem in the way that suits its numbers of variables and objectives."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from tsp_core.engine.jobs import Job
+from tsp_core.engine.run import Snapshot
+from tsp_core.engine.variables import LOW
+from tsp_core.jit.decorators import Array
+from tsp_core.kinds.function.problem import OUTPUTS, FunctionProblem
+from tsp_studio.kinds.function.landscape import (
+    Landscape,
+    ParallelCoordinates,
+    Terrain,
+    contour_image,
+    survey,
+)
+from tsp_studio.shell.plots.front import FrontPlot
+from tsp_studio.shell.services import Services
+from tsp_studio.shell.tasks import Task
+from tsp_studio.shell.widgets import STRETCH, Choice, column, holder, label, row
+
+_EVALUATOR = Job("function", "score")
+
+
+class FunctionPicture(QWidget):
+    picked = Signal(int)  # a point of the front
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._services = services
+        self.problem = FunctionProblem()
+        self.snapshot: Snapshot[FunctionProblem] | None = None
+        self.chosen: int | None = None
+        self._surveying: Task | None = None
+        self.landscape, self.parallel, self.front = (
+            Landscape(),
+            ParallelCoordinates(),
+            FrontPlot("Pareto front"),
+        )
+        self.front.picked.connect(self.picked)
+        self.choices = [Choice("Across"), Choice("Up")]
+        for choice in self.choices:
+            choice.chosen.connect(self._use_axes)
+        self.caption = label(role="muted")
+        self.caption.setMinimumWidth(1)
+        self._chooser = holder(row(*self.choices))
+        header = row(self.caption, STRETCH, self._chooser)
+        header.setContentsMargins(12, 3, 10, 3)
+        plots = row(self.landscape, self.front, self.parallel, spacing=0)
+        for index, stretch in enumerate((5, 5, 4)):
+            plots.setStretch(index, stretch)
+        layout = column(header, plots, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        services.compiler.progressed.connect(self._survey)
+
+    def show_problem(self, problem: FunctionProblem) -> None:
+        self.problem, is_front = problem, problem.kind == "front"
+        names = problem.objective_names if is_front else problem.names
+        for index, choice in enumerate(self.choices):
+            previous = choice.value()
+            choice.set_options(dict(enumerate(names)))
+            choice.set_value(
+                previous if len(names) > 2 and previous in range(len(names)) else index
+            )
+        self._chooser.setVisible(len(names) > 2)
+        self.landscape.setVisible(not is_front)
+        self.front.setVisible(is_front)
+        self.parallel.setVisible(len(problem.variables) > 2)
+        self.parallel.show_problem(problem)
+        self.snapshot = self.chosen = None
+        self._use_axes()
+
+    @property
+    def _axes(self) -> tuple[int, ...]:
+        return tuple(value for choice in self.choices if (value := choice.value()) is not None)
+
+    def _use_axes(self) -> None:
+        problem, count = self.problem, self.choices[0].count()
+        if count > 1 and len(set(self._axes)) < 2:
+            self.choices[1].set_value((self._axes[0] + 1) % count)
+        if problem.kind == "front":
+            names = problem.objective_names
+            goals = [
+                f"{names[axis]} ({'higher' if problem.signs[axis] < 0 else 'lower'} is better)"
+                for axis in self._axes
+            ]
+            self.front.name_axes(*goals)
+            self.caption.setText(
+                "Click a point to see its variables."
+                + (f" Larger dots have a larger {names[self._third()]}." if count > 2 else "")
+            )
+        else:
+            self.landscape.show_problem(problem, self._axes)
+            self.caption.setText(_caption(problem))
+        self.show_run(self.snapshot, self.chosen)
+
+    def _third(self) -> int:
+        return min({0, 1, 2} - set(self._axes))
+
+    def show_run(
+        self, snapshot: Snapshot[FunctionProblem] | None, chosen: int | None = None
+    ) -> None:
+        self.snapshot, self.chosen, problem = snapshot, chosen, self.problem
+        best = members = np.empty((0, len(problem.variables)))
+        best_scores = scores = np.empty((0, problem.score_columns))
+        if snapshot is not None and snapshot.best is not None:
+            best, best_scores = snapshot.results()
+            if snapshot.population is not None and snapshot.population_scores is not None:
+                members, scores = snapshot.population, snapshot.population_scores
+        if problem.kind == "front":
+            columns = [*self._axes, self._third()][: len(problem.objectives)]
+            values = problem.values_in(best_scores)[:, columns]
+            self.front.show_front(np.nan_to_num(values, posinf=0, neginf=0), chosen)
+            self.parallel.show_members(best, best[:0] if chosen is None else best[[chosen]])
+            return
+        self.landscape.show_members(self._placed(members, scores), self._placed(best, best_scores))
+        self.parallel.show_members(members, best)
+        self._survey()
+
+    def _placed(self, points: Array, scores: Array) -> Array:
+        if len(self._axes) == 1:
+            return np.column_stack([points[:, 0], scores[:, OUTPUTS]])
+        return points[:, self._axes] if self._axes else np.empty((0, 2))
+
+    def _survey(self) -> None:
+        """Map the plane through the best point, unless that map is on display or under way."""
+        problem, axes, known = self.problem, self._axes, self.landscape.terrain
+        can_be_mapped = problem.kind == "function" and problem.is_typed and not problem.is_blank
+        if not can_be_mapped or self._surveying or not self._services.compiler.is_ready(_EVALUATOR):
+            return
+        best = self.snapshot and self.snapshot.best
+        centre = best.candidate if best else problem.box[LOW] + problem.spans / 2
+        if known and (np.delete(np.abs(known.centre - centre) <= problem.spans / 500, axes)).all():
+            return
+
+        def job() -> tuple[Terrain, QImage | None]:
+            terrain = survey(problem, axes, centre)
+            return terrain, contour_image(terrain) if len(axes) == 2 else None
+
+        self._surveying = self._services.tasks.start("", job, self._take_survey, self._give_up)
+
+    def _take_survey(self, result: tuple[Terrain, QImage | None]) -> None:
+        self._surveying = None
+        if result[0].problem is self.problem and result[0].axes == self._axes:
+            self.landscape.show_terrain(*result)
+        self._survey()
+
+    def _give_up(self, error: BaseException) -> None:
+        self._surveying = None
+        self.caption.setText(f"No map: {error}")
+
+
+class RaceLandscape(FunctionPicture):
+    """The population in one lane of a race."""
+
+    wants_population = True
+
+    def show_race(self, problem: FunctionProblem) -> None:
+        self.show_problem(problem)
+        self.caption.hide()
+        self.parallel.hide()
+
+
+def _caption(problem: FunctionProblem) -> str:
+    if problem.is_blank:
+        return ""
+    if not problem.is_typed:
+        return "Dots are the population. A Python function is not mapped."
+    parts = (
+        ["Dots are the population"]
+        if len(problem.variables) <= 2
+        else ["A slice through the best point"]
+    )
+    parts += ["stronger colour is better"] * (len(problem.variables) == 2)
+    parts += ["grey breaks a constraint"] * (not problem.equalities.all())
+    parts += ["red meets an equality"] * bool(problem.equalities.any())
+    return " · ".join(parts)

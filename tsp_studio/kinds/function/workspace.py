@@ -1,0 +1,231 @@
+"""The Function workspace: formulas and bounds on the left, the landscape in the middle."""
+
+import functools
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from tsp_core.engine.run import Snapshot
+from tsp_core.engine.variables import Variable
+from tsp_core.errors import InputError, counted
+from tsp_core.kinds.function.api import load_function
+from tsp_core.kinds.function.gallery import GALLERY
+from tsp_core.kinds.function.kind import points_csv
+from tsp_core.kinds.function.problem import FunctionProblem, Objective
+from tsp_core.kinds.function.script import Script, functions_in
+from tsp_studio.kinds.function.panel import FunctionPanel
+from tsp_studio.kinds.function.picture import FunctionPicture, RaceLandscape
+from tsp_studio.shell.lessons import Lesson
+from tsp_studio.shell.plots.invitation import Invitation
+from tsp_studio.shell.questions import ask_choice
+from tsp_studio.shell.search import SearchWorkspace
+from tsp_studio.shell.services import Services
+from tsp_studio.shell.widgets import action, button
+from tsp_studio.shell.wording import amount
+
+_MOST_VALUES_LISTED = 6
+_SILENCE_MS = 4000
+
+
+class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
+    title = "Function"
+    race_picture = RaceLandscape
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services, FunctionProblem())
+        self._picked: np.ndarray | None = None  # the objectives' values at the picked point
+        gallery = QMenu("E&xamples", self)
+        for index, name in enumerate(GALLERY):
+            if index and GALLERY[name].kind != list(GALLERY.values())[index - 1].kind:
+                gallery.addSeparator()
+            gallery.addAction(action(self, name, functools.partial(self.open_example, name)))
+        self.panel = FunctionPanel(gallery, self._ask_for_script)
+        self.panel.problem_edited.connect(self.session.edit)
+        self.panel.draft_edited.connect(self.session.set_draft)
+        self.session.input_wanted.connect(self.panel.finish_typing)
+        self.picture = FunctionPicture(services)
+        self.picture.picked.connect(self._pick)
+        self.invitation = Invitation(
+            self.picture.landscape,
+            "Type a formula, then press Run",
+            "Its variables appear on the left, with their bounds. Or try an example:",
+            *(
+                button(name, functools.partial(self.open_example, name))
+                for name in ("Rastrigin", "Himmelblau", "Three-bar truss")
+            ),
+        )
+        self.export_menu.addActions(
+            [
+                action(self, "Result as a spreadsheet (.csv)…", self._export_points),
+                action(
+                    self, "Picture (.png)…", lambda: self.exporter.export_picture("", self.picture)
+                ),
+                action(self, "Copy the values", self._copy_values),
+            ]
+        )
+        self.menu_entries["File"] += [
+            gallery,
+            action(self, "Use a &Python file…", self._ask_for_script),
+        ]
+        self.menu_entries["View"].append(action(self, "&Fit", self.picture.landscape.fit, "Ctrl+0"))
+        self._silence = QTimer(self, singleShot=True, interval=_SILENCE_MS)
+        self._silence.timeout.connect(self._offer_to_stop)
+        self.session.player.state_changed.connect(self._listen)
+        self.session.player.want_population(True)
+        self.build(self.panel, self.picture)
+        QTimer.singleShot(0, self, self.panel.rows[0].formula.box.setFocus)
+
+    def lesson_problem(self, lesson: Lesson) -> FunctionProblem:
+        source = lesson.source
+        if "gallery" in source:
+            return GALLERY[source["gallery"]]
+        formula, bounds = source["formula"], source["bounds"]
+        problem = load_function(formula, bounds, inequalities=source["constraints"])
+        return replace(problem, title=lesson.title)
+
+    def describe_problem(self) -> str:
+        count = counted(len(self.problem.variables), "variable")
+        return (
+            f"{count} · {counted(self.session.snapshot.evaluations, 'evaluation')}"
+            if self.session.snapshot
+            else count
+        )
+
+    def open_example(self, name: str) -> None:
+        self.session.replace_problem(GALLERY[name], f"Open {name}")
+
+    def show_problem(self, is_new: bool) -> None:
+        self.panel.show_problem(self.problem, is_new)
+        if (draft := self.session.document.draft) is not None:
+            self.panel.show_draft(draft)
+        self.picture.show_problem(self.problem)
+        self.invitation.set_visible(self.problem.is_blank)
+        self._picked = None
+
+    def show_run(self, snapshot: Snapshot[FunctionProblem] | None) -> None:
+        problem, is_front = self.problem, self.problem.kind == "front"
+        heading = (
+            "Pareto front" if is_front else "Lowest value" if problem.sign > 0 else "Highest value"
+        )
+        self._listen()
+        if snapshot is None or snapshot.best is None or not snapshot.problem.is_same_task(problem):
+            self.picture.show_run(None)
+            self.result.show_result(heading)
+            return
+        row = self._picked_row(snapshot)
+        self.picture.show_run(snapshot, row)
+        points, scores = snapshot.results()
+        misses = [
+            f"{label[:40]} by {amount(miss, digits=3)}"
+            for label, miss in problem.violations(scores[row or 0]).items()
+        ]
+        fault = "Nothing feasible yet. This misses " + "; ".join(misses[:4]) + "." if misses else ""
+        if snapshot.best.value == np.inf:
+            fault = "The formula has no value at any point tried so far."
+        lines = self._value_lines(snapshot) if row is not None or not is_front else []
+        more = [f"and {len(lines) - _MOST_VALUES_LISTED:,} more: see Export"] * (
+            len(lines) > _MOST_VALUES_LISTED + 1
+        )
+        self.result.show_result(
+            heading,
+            counted(len(points), "point") if is_front else self.figure(snapshot.best),
+            "\n".join(lines[:_MOST_VALUES_LISTED] + more if more else lines),
+            fault.replace(" yet", " was found") if snapshot.stopped else fault,
+        )
+
+    def _picked_row(self, snapshot: Snapshot[FunctionProblem]) -> int | None:
+        """The point of a moving front that is nearest to the one that was picked."""
+        if self._picked is None:
+            return None
+        values = self.problem.values_in(snapshot.results()[1])
+        return int(
+            (np.abs(values - self._picked) / (np.ptp(values, axis=0) + 1e-300)).sum(axis=1).argmin()
+        )
+
+    def _pick(self, row: int) -> None:
+        if self.session.snapshot is not None:
+            self._picked = self.problem.values_in(self.session.snapshot.results()[1][row])
+            self.show_run(self.session.snapshot)
+
+    def _value_lines(self, snapshot: Snapshot[FunctionProblem], digits: int = 7) -> list[str]:
+        (points, scores), row = snapshot.results(), self._picked_row(snapshot) or 0
+        pairs = list(zip(self.problem.names, points[row], strict=True))
+        if self.problem.kind == "front":
+            pairs[:0] = zip(
+                self.problem.objective_names, self.problem.values_in(scores[row]), strict=True
+            )
+        return [f"{name} = {value + 0.0:.{digits}g}" for name, value in pairs]
+
+    def _copy_values(self) -> None:
+        if self.session.snapshot is not None:
+            QGuiApplication.clipboard().setText(
+                "\n".join(self._value_lines(self.session.snapshot, 17))
+            )
+
+    def _export_points(self) -> None:
+        if (snapshot := self.session.snapshot) is not None:
+            self.exporter.export("result", ".csv", lambda: points_csv(snapshot))
+
+    # Python objectives.
+
+    def _ask_for_script(self) -> None:
+        if path := self.services.ask_open_path("A Python file with the objective", "Python (*.py)"):
+            self.use_script(path)
+
+    def use_script(self, path: Path) -> None:
+        try:
+            functions = functions_in(path)
+            if not functions:
+                raise InputError(f"{path.name} needs a function such as: def objective(x): …")
+        except InputError as error:
+            self.fail(error)
+            return
+        names = list(functions)
+        name = (
+            names[0]
+            if len(names) == 1
+            else ask_choice(self, "Which function is the objective?", names)
+        )
+        if name is None:
+            return
+        script, takes_array = Script(path.absolute(), name), len(functions[name]) == 1
+        self.session.trusted.add(script.path)
+        variables = tuple(
+            Variable(each, -5, 5) for each in (["x1", "x2"] if takes_array else functions[name])
+        )
+        problem = FunctionProblem(
+            variables, (Objective(script),), dimensions=2 if takes_array else None
+        )
+        old = self.problem
+        fits_old = old.names[:1] == ["x1"] if takes_array else set(old.names) == set(problem.names)
+        if (
+            fits_old and old.kind == "function" and old.objectives
+        ):  # keep the bounds and constraints
+            objective = replace(old.objectives[0], source=script)
+            size = len(old.names) if takes_array else None
+            self.session.edit(
+                replace(old, objectives=(objective,), dimensions=size), f"Use {path.name}"
+            )
+        else:
+            self.session.replace_problem(replace(problem, title=name), f"Use {path.name}")
+
+    def _listen(self) -> None:
+        self._silence.stop()
+        if self.banner.offers.keys() == {"Stop it"}:
+            self.banner.tell("")
+        if (
+            not self.problem.is_typed
+            and not self.session.player.is_idle
+            and not self.session.player.is_waiting
+        ):
+            self._silence.start()
+
+    def _offer_to_stop(self) -> None:
+        text = (
+            "Your function is taking a while to answer. Stopping it keeps the best result so far."
+        )
+        self.banner.tell(text, {"Stop it": self.session.player.unload})

@@ -1,0 +1,1 @@
+"""Shows and edits the data of a formula fit."""

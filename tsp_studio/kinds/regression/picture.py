@@ -1,0 +1,157 @@
+"""A formula against its data, and its syntax tree."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+
+from tsp_core.engine.formulas.operations import OPERATIONS
+from tsp_core.engine.formulas.postfix import Postfix
+from tsp_core.jit.decorators import Array
+from tsp_core.kinds.regression.formula import Formula
+from tsp_core.kinds.regression.problem import FitProblem
+from tsp_studio.shell.plots.plot import AxesPlot, Layer, Pixels, Plot, draw_dots, draw_line, pen
+from tsp_studio.shell.theme import theme
+
+MOST_DRAWN_ROWS = 3000
+_SYMBOLS = {"*": "×", "/": "÷", "-": "−", "neg": "−", "square": "□²", "sqrt": "√"}
+
+
+def prediction_line(problem: FitProblem, formula: Formula) -> Array:
+    """Points along the formula's curve; for several inputs, actual against predicted."""
+    if len(problem.names) > 1:
+        return np.column_stack(
+            [problem.target[:MOST_DRAWN_ROWS], formula.predict(problem.inputs[:MOST_DRAWN_ROWS])]
+        )
+    margin = np.ptp(problem.inputs) * 0.3
+    places = np.linspace(problem.inputs.min() - margin, problem.inputs.max() + margin, 1200)
+    return np.column_stack([places, formula.predict(places)])
+
+
+class DataPlot(AxesPlot):
+    add_requested = Signal(float, float)
+    remove_requested = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__("Data and formula")
+        self.problem = FitProblem()
+        self._prediction = np.empty((0, 2))
+        self._layer = Layer(self.view, self._draw)
+        self.scene().sigMouseClicked.connect(self._click)
+        self.restyle()
+
+    @property
+    def _is_curve(self) -> bool:
+        return len(self.problem.names) == 1
+
+    def show_problem(self, problem: FitProblem, refit: bool) -> None:
+        self.problem, name = problem, problem.target_name
+        self.name_axes(
+            *((problem.names[0], name) if self._is_curve else (f"actual {name}", "predicted"))
+        )
+        self.show_prediction(np.empty((0, 2)))
+        if refit:
+            self.fit()
+
+    def fit(self) -> None:
+        problem = self.problem
+        across, up = problem.inputs[:, 0] if self._is_curve else problem.target, problem.target
+        ranges = [self.range_of(values) if len(values) else (-5, 5) for values in (across, up)]
+        self.view.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+
+    def show_prediction(self, points: Array) -> None:
+        self._prediction = points
+        self._layer.update()
+
+    def _data(self) -> Array:
+        return np.column_stack(
+            [self.problem.inputs[:MOST_DRAWN_ROWS, 0], self.problem.target[:MOST_DRAWN_ROWS]]
+        )
+
+    def _click(self, event: Any) -> None:
+        if (
+            not self._is_curve
+            or event.double()
+            or not self.view.sceneBoundingRect().contains(event.scenePos())
+        ):
+            return
+        at = self.view.mapFromScene(event.scenePos())
+        if event.button() == Qt.MouseButton.LeftButton:
+            point = self.view.mapToView(at)
+            self.add_requested.emit(float(f"{point.x():.6g}"), float(f"{point.y():.6g}"))
+        elif not self.problem.is_blank:
+            gaps = np.hypot(*(Pixels(self.view).of(self._data()) - [at.x(), at.y()]).T)
+            if gaps.min() < 12:
+                self.remove_requested.emit(int(gaps.argmin()))
+
+    def _draw(self, painter: QPainter, pixels: Pixels) -> None:
+        colors, (low, high) = theme.colors, self.view.viewRange()[1]
+        dots = self._data() if self._is_curve else self._prediction
+        line = self._prediction.copy() if self._is_curve else np.array([[low, low], [high, high]])
+        line[~(np.abs(line[:, 1] - (low + high) / 2) < 20 * (high - low))] = np.nan  # poles
+        held_out, size = self.problem.held_out[: len(dots)], 7 if len(dots) < 400 else 3
+        draw_dots(painter, pixels, dots[~held_out], colors.text, size)
+        draw_dots(painter, pixels, dots[held_out], colors.orange, size)
+        painter.setPen(pen(colors.accent, 2.2))
+        draw_line(painter, pixels, line)
+
+
+class TreePlot(Plot):
+    def __init__(self) -> None:
+        super().__init__("Syntax tree")
+        self.hideAxis("left")
+        self.hideAxis("bottom")
+        self.view.setMouseEnabled(False, False)
+        self.labels: list[tuple[str, bool]] = []  # and whether each is a leaf
+        self._places, self._branches = np.empty((0, 2)), np.empty((0, 2), int)
+        self._layer = Layer(self.view, self._draw)
+        self.restyle()
+
+    def show_steps(self, steps: Postfix) -> None:
+        """Leaves stand side by side, and each operation above the middle of its operands."""
+        self.labels, places, branches = [], np.zeros((len(steps), 2)), []
+        stack: list[int] = []
+        for index, step in enumerate(steps):
+            operands = (
+                [stack.pop() for _ in range(OPERATIONS[step.kind].arity)]
+                if step.kind in OPERATIONS
+                else []
+            )
+            places[index, 0] = (
+                places[operands, 0].mean() if operands else sum(leaf for _, leaf in self.labels)
+            )
+            text = (
+                _SYMBOLS.get(step.kind, step.kind)
+                if operands
+                else step.name[:8] or f"{step.number:.5g}"
+            )
+            self.labels.append((text, not operands))
+            branches += [(index, operand) for operand in operands]
+            stack.append(index)
+        for parent, child in reversed(branches):
+            places[child, 1] = places[parent, 1] - 1
+        self._places, self._branches = places, np.array(branches, int).reshape(-1, 2)
+        right, bottom = places[:, 0].max(initial=0), places[:, 1].min(initial=0)
+        self.view.setRange(xRange=(-0.8, right + 0.8), yRange=(bottom - 0.6, 0.6), padding=0)
+        self._layer.update()
+
+    def _draw(self, painter: QPainter, pixels: Pixels) -> None:
+        colors, font = theme.colors, painter.font()
+        painter.setPen(pen(colors.coast, 1.4))
+        for branch in self._branches:
+            draw_line(painter, pixels, self._places[branch])
+        font.setPixelSize(
+            int(np.clip(min(abs(pixels.scale[1]) * 0.7, pixels.scale[0] * 0.5), 8, 13))
+        )
+        painter.setFont(font)
+        for (text, is_leaf), (x, y) in zip(self.labels, pixels.of(self._places), strict=True):
+            box = QRectF(
+                0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, font.pixelSize() + 4
+            )
+            box.moveCenter(QPointF(x, y))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colors.hover if is_leaf else colors.accent))
+            painter.drawRoundedRect(box, 6, 6)
+            painter.setPen(QColor(colors.text if is_leaf else colors.on_accent))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

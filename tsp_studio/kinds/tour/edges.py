@@ -1,0 +1,67 @@
+"""Draws the legs that the members of a population use, and those that a child inherits."""
+
+import numpy as np
+from PySide6.QtGui import QColor, QPainter
+
+from tsp_core.engine.birth import BOTH, PLAIN
+from tsp_core.jit.decorators import Array
+from tsp_core.kinds.tour.diversity import edge_keys, edge_shares, edges_of
+from tsp_core.kinds.tour.problem import TourProblem
+from tsp_studio.kinds.tour.picture import RoutePicture
+from tsp_studio.shell.plots.plot import Layer, Pixels, draw_segments, pen
+from tsp_studio.shell.plots.sketch import origin_color
+from tsp_studio.shell.theme import faded, theme
+
+_SHADES = 8
+
+
+EdgeLayer = tuple[Array, QColor, float]
+
+
+class EdgePicture(RoutePicture):
+    """Stops with layers of edges, each in its own colour and width."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers: list[EdgeLayer] = []
+        self._best_edges = np.empty(0, int)
+        self._edges = Layer(self.view, self._draw_edges, z=1)
+
+    def show_origins(self, problem: TourProblem, edges: dict[str, Array]) -> None:
+        layers = [
+            (own, origin_color(origin), 1.3 if origin in (BOTH, PLAIN) else 2.6)
+            for origin, own in edges.items()
+        ]
+        self._show_edges(problem, layers)
+
+    def show_population(self, problem: TourProblem, tours: Array, best: Array) -> str:
+        """Draw the population, and return a caption."""
+        (edges, shares), colors = edge_shares(tours), theme.colors
+        shades = np.ceil(shares * _SHADES)
+        layers = [
+            (
+                edges[shades == shade][:4000],
+                faded(colors.accent, 0.15 + 0.85 * shade / _SHADES),
+                1 + shade / _SHADES * 2,
+            )
+            for shade in range(1, _SHADES + 1)
+        ]
+        before, self._best_edges = self._best_edges, edge_keys(best)
+        gained = np.setdiff1d(self._best_edges, before) if len(before) == len(best) else before[:0]
+        new_legs = edges_of(gained, len(best)), QColor(colors.orange), 3.0
+        self._show_edges(problem, [*layers, new_legs])
+        return "The more members use a leg, the stronger it is. Orange: new in the best."
+
+    def _show_edges(self, problem: TourProblem, layers: list[EdgeLayer]) -> None:
+        if problem is not self.problem:
+            self.show_problem(problem, refit=True)
+        self.layers = layers
+        self._edges.update()
+
+    def _draw_edges(self, painter: QPainter, pixels: Pixels) -> None:
+        places = pixels.of(self.points)
+        for edges, color, width in self.layers:
+            # The legs to the dummy node of an open path are left out.
+            edges = edges[edges.max(axis=1, initial=0) < len(places)]
+            painter.setPen(pen(color, width if len(edges) < 500 else 1))
+            draw_segments(painter, pixels, places[edges[:, 0]], places[edges[:, 1]])

@@ -1,0 +1,1 @@
+"""Holds the panels that any kind of problem can use."""

@@ -1,0 +1,1 @@
+"""Holds the plots that any kind of problem can use."""

@@ -1,1 +1,0 @@
-"""One workspace for each kind of job. They connect panels and views to a run."""
