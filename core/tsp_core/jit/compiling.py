@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from numba.core import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.typing.templates import infer, infer_global, make_overload_template
 
 from tsp_core.jit.cache import KernelCache
 
@@ -36,12 +38,33 @@ class _LinkOnlyLibrary(JITCodeLibrary):
         return 0
 
 
-class HelperCompiler(Compiler):
+class _HelperCompiler(Compiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         codegen = copy.copy(self.state.targetctx.codegen())
         codegen.set_env = lambda *_: None  # there is no machine code to put it in
         self.state.library = _LinkOnlyLibrary(codegen, "helper")
+
+
+def register_helper(function: Callable[..., Any], options: dict[str, Any]) -> None:
+    """Let compiled code call a plain function, and compile that as seldom as possible.
+
+    numba would compile it anew for each width of integer and for each caller's options.
+    """
+    own = {"pipeline_class": _HelperCompiler, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    usual: Any = make_overload_template(
+        function, lambda *_: function, options | own, strict=False, inline="never"
+    )
+
+    class Template(usual):
+        def _get_impl(self, arguments: Signature, keywords: Any) -> Any:
+            widened = tuple(types.int64 if each == types.int32 else each for each in arguments)
+            if widened not in self._impl_cache:
+                self._build_impl(widened, widened, keywords)
+            return self._impl_cache[widened]
+
+    infer(Template)
+    infer_global(function, types.Function(Template))
 
 
 class Kernel(CPUDispatcher):

@@ -12,20 +12,18 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import numpy.typing as npt
 from numba.core import event
-from numba.extending import register_jitable
 
-from tsp_core.jit.compiling import HelperCompiler, Kernel
+from tsp_core.jit.compiling import Kernel, register_helper
 
 Array = npt.NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Casts for compiled code. numba compiles a helper anew for each integer type that it is given, so
-# nodes read from int32 arrays are widened. An unsigned index needs no check for wrapping around.
+# Casts for compiled code. A variable that holds nodes from int32 arrays is widened, so that it has
+# one type. An unsigned index needs no check for wrapping around.
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uintp)
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_HELPER = _OPTIONS | {"pipeline_class": HelperCompiler}
 
 
 def kernel(function: Function) -> Function:
@@ -33,20 +31,28 @@ def kernel(function: Function) -> Function:
     return cast(Function, Kernel(function, _OPTIONS))
 
 
+def _helper_with(**options: Any) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        register_helper(function, _OPTIONS | {"forceinline": False, "fastmath": False} | options)
+        return function
+
+    return register
+
+
 def helper(function: Function) -> Function:
     """Let kernels call a function. Called from Python, it stays plain Python."""
-    return cast(Function, register_jitable(**_HELPER)(function))
+    return _helper_with()(function)
 
 
 def inline(function: Function) -> Function:
-    """A helper so small or so hot that it must be merged into its caller."""
-    return cast(Function, register_jitable(forceinline=True, **_HELPER)(function))
+    """Declare a helper that is so small or so hot that it must be merged into its caller."""
+    return _helper_with(forceinline=True)(function)
 
 
 def vectorised(inline: bool = False, reorders_sums: bool = False) -> Callable[[Function], Function]:
-    """A helper in which a multiplication and an addition may be fused."""
+    """Declare a helper in which a multiplication and an addition may be fused."""
     liberties = {"contract", "reassoc"} if reorders_sums else {"contract"}
-    return register_jitable(forceinline=inline, fastmath=liberties, **_HELPER)
+    return _helper_with(forceinline=inline, fastmath=liberties)
 
 
 class _CompilerClock(event.Listener):
