@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RUNNABLE := .venv/runnable
 READY := .venv/installed
 INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: run test lint install-check benchmark qt-libraries
+.PHONY: run reference test lint install-check benchmark qt-libraries
 
-run: $(READY) qt-libraries
+run: $(RUNNABLE) qt-libraries
 	$(BIN)/tsp-studio $(ARGS)
 
 test: $(READY) qt-libraries
@@ -20,6 +21,10 @@ lint: $(READY)
 install-check: $(READY) qt-libraries
 	bash .ci/install-check
 
+reference: $(READY)
+	$(BIN)/pdoc --docformat google --output-directory build/reference tsp_core \
+		$(addprefix tsp_core.,engine kinds operators session experiments tables)
+
 benchmark: $(READY) qt-libraries
 	$(INSTALL) --group benchmark
 	$(BIN)/python -m tests.benchmarks $(ARGS)
@@ -28,8 +33,13 @@ qt-libraries:
 	@sh .ci/qt-libraries
 
 # An editable install copies the resources, so it depends on their folders too.
-$(READY): pyproject.toml $(shell find resources -type d)
+$(RUNNABLE): pyproject.toml $(shell find resources -type d)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
-	$(INSTALL) --reinstall-package tsp-studio --editable '.[dev]'
+	$(INSTALL) --reinstall-package tsp-studio --editable .
+	$(BIN)/python -m compileall -q core tsp_studio
+	touch $@
+
+$(READY): $(RUNNABLE)
+	$(INSTALL) --editable '.[dev]'
 	touch $@

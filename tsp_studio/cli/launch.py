@@ -31,6 +31,7 @@ def new_application() -> Any:
 
 
 def launch(file: Path | None, run: bool) -> int:
+    gc.disable()  # imports make many objects and no garbage; the window collects on a timer
     app = new_application()
     from tsp_studio.kinds import WORKSPACES
     from tsp_studio.shell.window import MainWindow

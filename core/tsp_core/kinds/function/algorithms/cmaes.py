@@ -1,8 +1,12 @@
 """CMA-ES from the `cma` library, restarted with a growing population (Auger and Hansen, 2005)."""
 
+import functools
+import importlib
 import math
+import sys
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +19,22 @@ from tsp_core.kinds.function.algorithms.strategies import step_size_setting
 
 _MOST_CORRELATED = 100
 _MOST_MEMBERS = 2000
+
+
+@functools.cache
+def load_cma() -> Any:
+    """Import the library without plotting and scipy.stats, which it can do without.
+
+    We use neither, and they would double the time that a small `optimize` takes.
+    """
+    unused = [name for name in ("scipy.stats", "matplotlib") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(unused))  # type: ignore[arg-type]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return importlib.import_module("cma")
+    finally:
+        for name in unused:
+            del sys.modules[name]
 
 
 @dataclass(frozen=True)
@@ -59,10 +79,6 @@ class CmaEs(FunctionSearch[CmaSettings]):
     _attempts = 0
 
     def begin(self, context: FunctionContext, settings: CmaSettings, starts: Array | None) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about plotting, which we do not use
-            import cma
-
         problem = context.problem
         if starts is not None:
             context.score(starts)
@@ -88,7 +104,7 @@ class CmaEs(FunctionSearch[CmaSettings]):
             "CMA_mirrors": 0,
             "maxstd": 0.6,
         }
-        self._strategy = cma.CMAEvolutionStrategy(mean, settings.step_size, options)
+        self._strategy = load_cma().CMAEvolutionStrategy(mean, settings.step_size, options)
         self._lows: list[float] = []
         self.evolve(context, settings)
 
