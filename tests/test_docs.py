@@ -1,5 +1,9 @@
 import re
 
+import pdoc.doc
+
+import tsp_core
+
 from tests.support import ROOT
 
 
@@ -11,6 +15,15 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
 
 
 def test_every_link_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_api_reference_documents_every_keyword():
+    page = pdoc.doc.Module.from_name("tsp_core")
+    for name in ("solve", "minimize", "fit"):
+        function = page.members[name]
+        for keyword in function.signature.parameters:
+            assert re.search(rf"\b{keyword}\b", function.docstring)
+    assert set(page.members) >= set(tsp_core.__all__)

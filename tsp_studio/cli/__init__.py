@@ -4,10 +4,6 @@ import atexit
 import gc
 import io
 import sys
-from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from tsp_core import InputError, __version__
 

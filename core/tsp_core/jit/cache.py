@@ -44,7 +44,7 @@ def fingerprint(source: Path) -> str:
     numba watches only a kernel's own file, so it would miss an edit to a helper elsewhere.
     """
     text = source.read_bytes()
-    digest = hashlib.sha256(text + numba.__version__.encode())
+    digest = hashlib.sha256(text + f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
     for module, names in _OWN_IMPORT.findall(text.decode()):
         path = PACKAGE_FOLDER.joinpath(*module.split("."))
         for each in [path / name for name in names.split(", ")] if path.is_dir() else [path]:

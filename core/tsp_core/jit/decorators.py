@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 import numpy.typing as npt
-from numba.core import event
+from numba.core import config, event
 
 from tsp_core.jit.compiling import Kernel, register_helper
 
@@ -28,7 +28,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
-    return cast(Function, Kernel(function, _OPTIONS))
+    return function if config.DISABLE_JIT else cast(Function, Kernel(function, _OPTIONS))  # type: ignore[attr-defined]
 
 
 def _helper_with(**options: Any) -> Callable[[Function], Function]:

@@ -78,6 +78,7 @@ class OffspringTrace(NamedTuple):
             return "Each gene has the colour of its parent. Orange genes are in neither."
         if operator.mapping is None:
             return operator.help
+        names = names or list(map(str, range(len(a))))
         pairs = [f"{names[x]}→{names[y]}" for x, y in operator.mapping(a, b, low, high) if x != y]
         return (
             f"{operator.help} A city that would come twice follows the mapping"

@@ -146,8 +146,11 @@ class Worker(threading.Thread):
             with self._wake:  # what is posted from now on keeps its urgency, for the next turn
                 commands, self._commands, self._urgent_since = self._commands, [], math.inf
             for command in commands:
+                # A pause must not hold a command halfway, such as a replay or a repair.
+                self._run.on_poll = self._end_if_closing
                 command(self._run)
             run = self._run
+            run.on_poll = self._poll
         elif run.stopped is None:
             self._last_began = time.monotonic()
             run.advance()
@@ -168,7 +171,6 @@ class Worker(threading.Thread):
     def rewind(self, generation: int) -> None:
         self._run.close()
         self.timeline.rewind(self.timeline.at(generation))
-        self._run.on_poll = self._poll
 
     def _end_if_closing(self) -> None:
         if self._closing:

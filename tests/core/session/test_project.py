@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tsp_core
-from tests.support import FIXTURES, SAMPLES
+from tests.support import EIGHT_CITIES, FIXTURES, SAMPLES
 from tsp_core.engine.config import RunConfig
 from tsp_core.engine.stopping import Limits
 from tsp_core.session.project import Project, parse_project, save_project
@@ -62,3 +62,35 @@ def test_other_projects_of_version_1_open_with_true_scores(kind):
     candidates, scores = project.last_run.results()
     assert project.problem.kind == kind and len(project.last_run.history) == 5
     assert project.problem.score(candidates) == pytest.approx(scores)
+
+
+def test_formulas_of_version_1_keep_their_meaning():
+    document = json.loads((FIXTURES / "function-version-1.tspstudio").read_text())
+    document["problem"]["objectives"][0]["formula"] = "e^-2a + b"
+    document["last_run"]["seconds"] = -0.53
+    project = parse_project(json.dumps(document).encode())
+    assert project.problem.score(np.array([[0.5, 1.0]]))[0, 0] == pytest.approx(np.e**-2 / 2 + 1)
+    assert project.last_run.seconds == 0
+
+
+def test_a_project_of_version_2_opens_with_its_experiment_and_draft():
+    project = parse_project((FIXTURES / "function-version-2.tspstudio").read_bytes())
+    assert [run.label for run in project.experiment.runs] == ["de", "ga"] * 2
+    assert project.draft["constraints"] == ["x + y <"]
+
+
+def test_a_wrong_type_is_named_by_its_place():
+    document = json.loads(ROUTE_FIXTURE.read_text())
+    document["problem"]["x"][1] = "east"
+    with pytest.raises(tsp_core.InputError, match=r"damaged.*x\[1\]"):
+        parse_project(json.dumps(document).encode())
+
+
+@pytest.mark.parametrize("name", ["route", "function"])
+def test_a_store_of_runs_from_the_first_release_resumes(name, tmp_path):
+    store = tmp_path / "runs.jsonl"
+    store.write_bytes((FIXTURES / f"{name}-runs-1.jsonl").read_bytes())
+    source, bounds = (EIGHT_CITIES, None) if name == "route" else ("x^2", [(-1, 2)])
+    found = tsp_core.compare(source, ["ga"], bounds=bounds, runs=2, generations=2, store=store)
+    stored = [json.loads(line)["seconds"] for line in store.read_text().splitlines()[1:]]
+    assert sorted(run.seconds for run in found.runs) == sorted(stored)
