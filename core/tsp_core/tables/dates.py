@@ -1,4 +1,4 @@
-"""Calendar dates in the cells of a table."""
+"""Reads calendar dates in the cells of a table."""
 
 import datetime
 import re

@@ -1,4 +1,4 @@
-"""Bytes from and to the disk, with errors that a user can act on."""
+"""Reads and writes files, with errors that a user can act on."""
 
 import os
 import secrets
@@ -45,7 +45,7 @@ def write_whole(
 ) -> None:
     """Write through a temporary file, so that a failure leaves the old file as it was."""
     check_target(path, sources)
-    target = Path(os.path.realpath(path))  # through a link, not over it
+    target = Path(os.path.realpath(path))  # follow a symbolic link instead of replacing it
     temporary = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
         with temporary.open("xb") as file:

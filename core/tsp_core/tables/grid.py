@@ -1,4 +1,4 @@
-"""Rows of cells, as any source of tables gives them."""
+"""Defines the grid of cells that every source of tables is read into."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ MAX_ROWS = 2_001_000
 
 @dataclass
 class Grid:
-    """The rows that are not empty, without their trailing empty cells."""
+    """Holds the rows that are not empty, without their trailing empty cells."""
 
     rows: list[list[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # as an editor or a spreadsheet counts them

@@ -1,4 +1,4 @@
-"""What column headings mean, in common languages and short forms."""
+"""Recognises what column headings mean, in common languages and short forms."""
 
 import functools
 import re
@@ -82,7 +82,7 @@ def best_column(
 
 
 def coordinate_pairs(headings: Sequence[str]) -> list[Pair]:
-    """Find the columns that the headings call coordinates. Several pairs are equally likely."""
+    """Find the columns that the headings call coordinates. Return all equally likely pairs."""
     if len(headings) > 1000:
         return []
     for first, second, kind in (("lat", "lon", "latlon"), ("x", "y", "xy")):

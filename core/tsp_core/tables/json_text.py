@@ -1,4 +1,4 @@
-"""JSON, with errors that name the line."""
+"""Parses JSON with errors that name the line, and converts arrays to and from JSON values."""
 
 import json
 from typing import Any
@@ -13,7 +13,7 @@ MAX_NESTING = 100
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text, object_hook=lambda each: each)  # a call lets other threads run
+        return json.loads(text, object_hook=lambda each: each)  # the hook lets other threads run
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno}: the JSON is damaged ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
@@ -30,7 +30,7 @@ def check_nesting(document: Any) -> None:
 
 
 def numbers_or_null(array: Array) -> Any:
-    """Nested lists, with null for what JSON cannot spell."""
+    """Return an array as nested lists, with None for NaN and infinity, which JSON lacks."""
     return np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
 
 

@@ -1,4 +1,4 @@
-"""Numbers, measures and angles as people type them."""
+"""Parses numbers, measures and angles as people type them."""
 
 import math
 import re
@@ -36,7 +36,7 @@ _SIGNS = str.maketrans({"−": "-", "–": "-", "\u200b": "", "\u200e": "", "\u2
 
 
 def _plain(cell: str) -> str:
-    """Full-width digits, typographic minus signs and odd spaces, made ordinary."""
+    """Replace full-width digits, typographic minus signs and odd spaces with ordinary ones."""
     return unicodedata.normalize("NFKC", cell).translate(_SIGNS).strip().removeprefix("'")
 
 
@@ -72,7 +72,7 @@ def _angle(cell: str) -> re.Match[str] | None:
 
 
 def is_angle(cell: str) -> bool:
-    """Whether a cell says by itself that it holds degrees. "N1" and "4E" are names."""
+    """Tell whether a cell is marked as holding degrees. "N1" and "4E" count as names."""
     match = _angle(cell)
     if match is None:
         return False
@@ -87,7 +87,10 @@ def compass_axis(cell: str) -> str | None:
 
 
 def split_pair(cell: str) -> tuple[str, str] | None:
-    """The halves of a cell such as "48.14, 11.58". WKT points get their compass letters."""
+    """Split a cell such as "48.14, 11.58" into two coordinates, or return None.
+
+    The coordinates of a WKT point get compass letters, which record their order.
+    """
     if len(cell) >= _LONGEST or is_number(cell):
         return None
     if point := _WKT_POINT.fullmatch(cell):
@@ -120,12 +123,12 @@ def _finite_floats(cells: Sequence[str]) -> Array | None:
 
 @dataclass(frozen=True)
 class Notation:
-    """What is known of the decimal mark before a column of numbers is read."""
+    """Holds what is known of the decimal mark before a column of numbers is read."""
 
     stated: str | None = None  # by the user
     usual: str | None = None  # as other cells of the table prove it
     points_may_group: bool = False
-    is_semicolon_table: bool = False  # those come from countries where points set off thousands
+    is_semicolon_table: bool = False  # such tables usually have a decimal comma
 
     @staticmethod
     def of(grid: Grid, stated: str | None) -> "Notation":
@@ -158,7 +161,7 @@ def parse_numbers(cells: Sequence[str], place: Place, notation: Notation = PLAIN
 
 
 def _plain_numbers(cells: Sequence[str], notation: Notation) -> Array | None:
-    """Take the quick way, which is open when each point is certain to be a decimal point."""
+    """Parse the cells quickly if each point is surely a decimal point, or else return None."""
     if notation.stated == ",":
         return None
     if notation.points_may_group and notation.stated is None:
@@ -169,7 +172,7 @@ def _plain_numbers(cells: Sequence[str], notation: Notation) -> Array | None:
 
 
 def number_in(text: str, mark: str) -> float:
-    """Read one number with the given decimal mark. What is no number gives NaN."""
+    """Read one number with the given decimal mark. Return NaN if the text is not a number."""
     grouping = "," if mark == "." else "."
     if grouping in text and _GROUPED[grouping].match(text):
         text = text.replace(grouping, "")
@@ -182,7 +185,7 @@ def number_in(text: str, mark: str) -> float:
 def parse_measures(
     cells: Sequence[str], place: Place, notation: Notation = PLAIN
 ) -> tuple[Array, str]:
-    """Read numbers that may carry units. They are converted to the first, which is returned."""
+    """Read numbers that may carry units. Return them in the first unit found, and that unit."""
     if (values := _plain_numbers(cells, notation)) is not None:
         return values, ""
     if all(map(_NUMBER.fullmatch, cells)):
@@ -233,7 +236,7 @@ def _decimal_mark(texts: Sequence[str], place: Place, notation: Notation) -> str
 
 
 def parse_degrees(cells: Sequence[str], place: Place) -> Array:
-    """Decimal degrees, or degrees, minutes and seconds, with signs or compass letters."""
+    """Read decimal degrees, or degrees, minutes and seconds, with signs or compass letters."""
     values = _finite_floats([cell.replace(",", ".") for cell in cells])
     if values is not None:
         return values

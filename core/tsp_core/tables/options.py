@@ -1,4 +1,4 @@
-"""What a user can say about how to read a file."""
+"""Defines the options with which a user says how to read a file."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _CHOICES = {
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Whatever is None is worked out from the file."""
+    """Says how to read a file. An option that is None is worked out from the file."""
 
     kind: str | None = None
     coordinates: str | None = None  # what the two coordinate columns hold, in their order

@@ -79,7 +79,7 @@ def grid_of_file(data: bytes, options: ReadOptions) -> Grid:
 
 
 def text_of_file(data: bytes, options: ReadOptions) -> tuple[str, str]:
-    """Return the text and its encoding, without the fences that a chat or a README puts on it."""
+    """Return the text, without any Markdown code fences around it, and its encoding."""
     text, encoding = decode(data, options.encoding)
     if text.startswith("```"):
         text = re.sub(r"^```.*", "", text, flags=re.MULTILINE)

@@ -1,4 +1,4 @@
-"""Tables that are held as values and not as text: data frames, and lists in JSON."""
+"""Reads tables that are held as values and not as text: data frames, and lists in JSON."""
 
 import datetime
 import json
@@ -43,7 +43,7 @@ def is_frame(source: Any) -> bool:
 
 
 def grid_of_frame(frame: Any) -> Grid:
-    """The frame's labels count as a file's do, unless they merely number its rows or columns."""
+    """Turn a data frame into a grid, with its labels unless they only number rows or columns."""
     labels, index = list(frame.columns), list(getattr(frame, "index", ()))
     columns = [each.tolist() for _, each in frame.items()] if index else frame.to_numpy().T.tolist()
     has_headings = labels != list(range(len(labels)))
@@ -64,7 +64,7 @@ def _grid(rows: Sequence[Sequence[Any]], has_headings: bool, line_word: str) -> 
 
 
 def grids_in(value: Any, path: str = "") -> Iterator[Grid]:
-    """Find each table in nested lists and mappings. Its `sheet` is the keys that lead to it."""
+    """Yield each table in nested lists and mappings, with its path of keys as its `sheet`."""
     grid = None
     if isinstance(value, list | tuple) and value:
         if all(isinstance(item, Mapping) for item in value):
@@ -90,7 +90,7 @@ def _grid_of_records(records: list[dict[str, str]]) -> Grid:
 
 
 def _grid_of_mapping(members: Mapping[Any, Any]) -> Grid | None:
-    """Its members may be records under their names, rows under their names, or columns."""
+    """Turn a mapping of named records, rows or columns into a grid, or return None."""
     values = list(members.values())
     if len(values) > 1 and all(isinstance(each, Mapping) for each in values):
         if not any(
@@ -110,7 +110,10 @@ def _is_flat_list(value: Any) -> bool:
 
 
 def _with_siblings(key: Any, members: Mapping[Any, Any]) -> Any:
-    """A lone record beside a list of its like, such as a depot beside the stops, joins it."""
+    """Return `members[key]`. If it is a list of records, add the similar records beside it.
+
+    For example, a depot that stands beside the list of stops becomes the first stop.
+    """
     value = members[key]
     if not (isinstance(value, list) and value and isinstance(value[0], Mapping)):
         return value

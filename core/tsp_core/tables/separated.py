@@ -85,7 +85,7 @@ def _tokens(line: str) -> list[str]:
 
 
 def _split_keeping_names(line: str, joins_compass: bool = False) -> list[str]:
-    """Words that follow each other in a row of data are one name, as in "New York"."""
+    """Split a line at spaces, but keep consecutive words together, as in "New York"."""
     tokens = _tokens(line)
     if not re.search(r"[^\d\s.,+-]", line) or not any(map(is_numeric, tokens)) or _has_quotes(line):
         return tokens
@@ -104,7 +104,7 @@ def _split_keeping_names(line: str, joins_compass: bool = False) -> list[str]:
 
 
 def _separator(text: str) -> str:
-    """Find the separator that sets the numbers free, judging by the lines that hold digits."""
+    """Find the separator that puts numbers in cells of their own, judging by lines with digits."""
     lines = [line[:2000] for line in text[:1_000_000].split("\n") if re.search(r"\d", line)]
     lines = ([line for line in lines if not line.startswith("#")] or lines)[:_SAMPLE_LINES]
     for separator in "\t;|,":

@@ -19,7 +19,7 @@ Row = Sequence[str]
 
 
 def summary_rows(rows: Sequence[Row], trusts_labels: bool = False) -> list[int]:
-    """Return their indices.
+    """Return the indices of the rows that hold totals, averages or other statistics.
 
     A stop may really be called Total or Max, so the numbers must agree with the label, unless
     the caller `trusts_labels` such as Total and Average in the last rows.
@@ -66,7 +66,10 @@ def _is_unlabelled(rows: Sequence[Row]) -> bool:
 
 
 def _sums_up(row: Row, role: str, others: Sequence[Row]) -> bool:
-    """Each number must fit. A row of totals may also hold averages."""
+    """Tell whether each number in `row` is the statistic `role` of its column in `others`.
+
+    Averages may stand among them, as they often do in a row of totals.
+    """
     columns = [column for column, cell in enumerate(row[:30]) if is_number(cell)]
     if len(others) < 2 or not columns:
         return False

@@ -36,7 +36,7 @@ class Table:
 
     @cached_property
     def titles(self) -> list[str]:
-        """A distinct name for each column."""
+        """Return a distinct name for each column."""
         titles: dict[str, None] = {}
         for column, heading in enumerate(self.headings):
             title = heading or f"Column {column + 1}"
@@ -76,7 +76,10 @@ class Table:
 
 
 def is_counting(cells: Sequence[str], allows_gaps: bool = False) -> bool:
-    """Tell whether cells hold consecutive whole numbers, or with gaps a shuffled few of them."""
+    """Tell whether the cells hold consecutive whole numbers.
+
+    With `allows_gaps`, they may be distinct whole numbers in any order, with a few left out.
+    """
     if not cells or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return False
     values = np.array([int(cell) for cell in cells])
@@ -86,7 +89,10 @@ def is_counting(cells: Sequence[str], allows_gaps: bool = False) -> bool:
 
 
 def table_of(grid: Grid, trusts_labels: bool = False) -> Table:
-    """With `trusts_labels`, a last row called Total is left out even if it does not add up."""
+    """Find the headings and the rows of data in a grid.
+
+    With `trusts_labels`, a last row called Total is left out even if it does not add up.
+    """
     notes = list(grid.notes)
     kept = rows_without_comments(grid, notes)
     if not kept:
@@ -128,7 +134,11 @@ def table_of(grid: Grid, trusts_labels: bool = False) -> Table:
 
 
 def rows_without_comments(grid: Grid, notes: list[str]) -> list[int]:
-    """A row that starts with # is a comment, unless that is a name such as "#12" or a heading."""
+    """Return the indices of the rows that are not comments.
+
+    A row that starts with # is a comment, unless that is a name such as "#12", a heading or a
+    spreadsheet's error value.
+    """
     marked = {index for index, row in enumerate(grid.rows) if row[0].startswith("#")}
     others = [index for index in range(len(grid.rows)) if index not in marked]
     if not marked or grid.has_headings:
@@ -166,7 +176,10 @@ def _cells(row: list[str], columns: list[int]) -> list[str]:
 
 
 def _heading_row(rows: list[list[str]], numeric: list[int], separator: str) -> int | None:
-    """Find the row before the data that names coordinates or legs, or else the number columns."""
+    """Find the heading row, preferring one that names coordinates or the ends of legs.
+
+    Failing that, take a row before the data that has words above the columns of numbers.
+    """
     if _is_column_numbers(rows):
         return 0
     named = plausible = None
@@ -192,7 +205,10 @@ def _is_error(cell: str) -> bool:
 
 
 def _is_column_numbers(rows: list[list[str]]) -> bool:
-    """pandas heads unnamed columns 0, 1, 2. An empty corner or the decimals below give it away."""
+    """Tell whether the first row is the headings 0, 1, 2 that pandas gives unnamed columns.
+
+    The signs of this are an empty corner cell, or decimals in the rows below.
+    """
     first, below = rows[0], rows[1:]
     labels = first[1:] if first[0] == "" else first
     if len(labels) < 2 or labels[0] != "0" or not is_counting(labels) or len(below) < 2:
@@ -214,7 +230,7 @@ def _heading_in_comment(grid: Grid, first_row: int) -> list[str]:
 
 
 def _lacks_first_heading(headings: list[str], data: list[list[str]]) -> bool:
-    """R and pandas print the names of the rows without a heading above them."""
+    """Tell whether the rows begin with names that have no heading, as R and pandas print them."""
     return bool(headings) and all(len(row) == len(headings) + 1 for row in data[:_SAMPLE_ROWS])
 
 

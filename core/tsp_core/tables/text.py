@@ -29,7 +29,10 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 
 def _detected(data: bytes) -> str | None:
-    """Columns of digits would drown the evidence, so chardet sees only cells beyond ASCII."""
+    """Detect the encoding. Where it is safe, ASCII cells are hidden from chardet.
+
+    Columns of digits would otherwise outweigh the few cells that reveal the encoding.
+    """
     if b"\0" not in data and not data.startswith(b"<?xml"):
         cells = () if data.isascii() else data.translate(_SEPARATORS).split(b"\n")
         data = _BETWEEN_CELLS.sub(b" ", b" ".join(cell for cell in cells if not cell.isascii()))

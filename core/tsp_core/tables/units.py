@@ -1,4 +1,4 @@
-"""The units that may stand beside a number in a cell."""
+"""Lists the units that may stand beside a number in a cell, and converts between them."""
 
 import re
 

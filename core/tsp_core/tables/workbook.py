@@ -79,7 +79,7 @@ def _grid_of_sheet(sheet: Any, line_of: list[int] | None) -> Grid:
 def _without_empty_rows(data: bytes) -> tuple[bytes, list[int] | None]:
     """Renumber the rows if one stray cell far below would make a sheet too large for memory.
 
-    Returns the workbook, and the former number of each row if they have changed.
+    Return the workbook, and the former number of each row if they have changed.
     """
     if not data.startswith(b"PK"):
         return data, None

@@ -1,4 +1,4 @@
-"""`solve`: the shortest route through the stops of a file or an array."""
+"""Provides `solve`, which finds the shortest route through the stops of a file or an array."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -62,7 +62,7 @@ class Tour(Outcome):
 
     @property
     def optimal(self) -> bool:
-        """Whether it is proven that no shorter route exists."""
+        """Tell whether it is proven that no shorter route exists."""
         return self.snapshot.stopped == Reason.OPTIMAL or meets_bound(self.length, self.lower_bound)
 
     @property
@@ -71,11 +71,14 @@ class Tour(Outcome):
 
     @property
     def saving(self) -> float | None:
-        """The share of the length saved against the order of the input."""
+        """Return the share of the length that is saved compared with the input's order."""
         return self.problem.saving(self.length)
 
     def save(self, path: FilePath, waypoints: int = BROWSER_WAYPOINTS) -> None:
-        """Export in the format that the file's ending names. Map links get so many `waypoints`."""
+        """Export the route in the format that the file's ending names.
+
+        Each map link has at most `waypoints` stops between its two ends.
+        """
         Outcome.save(replace(self, waypoints=waypoints), path)
 
     def as_dict(self) -> dict[str, Any]:
@@ -215,7 +218,7 @@ def load_route(
     unit: str | None = None,
     **read_options: Any,
 ) -> Reading:
-    """The problem in `source` with further constraints. Stops are given by index or by name."""
+    """Read the problem in `source`, and add constraints that give stops by index or by name."""
     options = ReadOptions(**read_options)
     if isinstance(source, str | os.PathLike):
         reading = read_problem(source, options)

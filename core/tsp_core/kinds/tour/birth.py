@@ -1,4 +1,4 @@
-"""Tells how a tour was made from the legs of its parents."""
+"""Explains how a child tour was made from the legs of its parents."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ def inheritance(a: set[int], b: set[int], child: set[int], size: int) -> Stage:
 
 
 def edge_assembly(mating: Sequence[Array], problem: TourProblem, child_number: int) -> list[Stage]:
-    """Tell of one mating, given as the two parents, a cycle and the child."""
+    """Explain one crossover in stages. `mating` holds the parents, an AB-cycle and the child."""
     graph = Graph(problem)
     if graph.size != len(mating[0]):
         return []  # it took place in one region of a large tour

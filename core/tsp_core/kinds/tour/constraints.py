@@ -1,4 +1,4 @@
-"""What a route must respect: its ends, and legs that it must or must not use."""
+"""Defines what a route must respect: its ends, and legs that it must or must not use."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -15,7 +15,10 @@ Leg = tuple[int, int]
 
 @dataclass(frozen=True)
 class RouteConstraints:
-    """Stops are indices. Legs have a direction only where the costs have one."""
+    """Holds a route's fixed ends and its locked and forbidden legs.
+
+    Stops are given by index. A leg has a direction only if the costs are asymmetric.
+    """
 
     closed: bool = True
     start: int | None = None
@@ -24,19 +27,19 @@ class RouteConstraints:
     forbidden: tuple[Leg, ...] = ()
 
     def with_ends(self, start: int | None, end: int | None, closed: bool) -> "RouteConstraints":
-        """An end makes the route an open path, unless it is the start again."""
+        """Return a copy with these ends. An end other than the start makes the route open."""
         if end is not None and end == start:
             return replace(self, start=start, end=None, closed=True)
         return replace(self, start=start, end=end, closed=closed and end is None)
 
     @property
     def stops(self) -> set[int]:
-        """Every stop that some constraint mentions."""
+        """Return every stop that some constraint mentions."""
         ends = {stop for stop in (self.start, self.end) if stop is not None}
         return ends.union(*self.locked, *self.forbidden)
 
     def renumbered(self, new_index: Array) -> "RouteConstraints":
-        """The constraints after stop s has become `new_index[s]`, or has gone where that is -1."""
+        """Return a copy in which stop s is `new_index[s]`, or is dropped where that is -1."""
 
         def stop(old: int | None) -> int | None:
             return None if old is None or new_index[old] < 0 else int(new_index[old])
@@ -49,7 +52,10 @@ class RouteConstraints:
         return RouteConstraints(self.closed, *ends, legs(self.locked), legs(self.forbidden))
 
     def locks(self, size: int, directed: bool) -> set[Leg]:
-        """Each locked leg once, with those that tie fixed ends to the dummy node, node `size`."""
+        """Return the distinct locked legs, with those from fixed ends to the dummy node.
+
+        The dummy node has the index `size`.
+        """
         legs = list(self.locked)
         if not self.closed and self.start is not None:
             legs.append((size, self.start))
@@ -58,7 +64,7 @@ class RouteConstraints:
         return distinct_legs(legs, directed)
 
     def partner_table(self, size: int, directed: bool) -> Array:
-        """The `partners` of `Costs`."""
+        """Return the table of each stop's locked and forbidden partners, for `Costs`."""
         locks = sorted(self.locks(size, directed))
         bans = sorted(distinct_legs(self.forbidden, directed))
         if not directed:

@@ -1,11 +1,11 @@
-"""The whole-number leg costs that tour algorithms work with.
+"""Defines the whole-number leg costs that tour algorithms work with.
 
 Whole numbers make gains exact, so local search cannot cycle on rounding errors. Distances are
 scaled by a power of two that suits their size, so the unit of the coordinates does not matter.
 
-Constraints become costs. A forbidden leg costs a penalty that exceeds any tour's length, and a
-locked one earns it. An open path is a loop through one extra node, the dummy node, which is free to
-reach.
+Constraints become costs. A penalty that exceeds any tour's length is added to a forbidden leg and
+subtracted from a locked one. An open path is a loop through one extra node, the dummy node, which
+is free to reach.
 """
 
 from typing import NamedTuple
@@ -81,7 +81,7 @@ def special_nodes(partners: Array) -> Array:
 
 
 def tabulated(costs: Costs) -> Costs:
-    """The same symmetric costs, looked up wherever that is quicker than working them out."""
+    """Return the symmetric costs with a lookup table, if that is quicker than computing them."""
     if costs.rule < GEO or costs.size > _MOST_TABULATED:
         return costs
     table = np.empty((costs.size, costs.size), np.int64)
@@ -98,7 +98,7 @@ def _tabulate(costs: Costs, table: Array) -> None:
 
 @helper
 def tour_cost(costs: Costs, tour: Array) -> int:
-    """The scaled length, plus one penalty for each constraint that the tour breaks."""
+    """Return the scaled length, plus one penalty for each constraint that the tour breaks."""
     total = costs.locks * costs.penalty
     previous = tour[len(tour) - 1]
     for node in tour:
@@ -122,7 +122,7 @@ def _split_totals(totals: Array, penalty: int, scale: float, scores: Array) -> N
 
 
 def scores_of(totals: Array, costs: Costs, km_per_unit: float) -> Array:
-    """Tour costs as scores: the length in the user's unit, and the number of broken constraints."""
+    """Turn tour costs into scores: the length in the user's unit, and the broken constraints."""
     scores = np.empty((len(totals), 2))
     _split_totals(totals, costs.penalty, costs.scale * km_per_unit, scores)
     return scores

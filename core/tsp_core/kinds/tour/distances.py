@@ -1,4 +1,4 @@
-"""How far apart two stops are. The same formulas serve numpy arrays and compiled code."""
+"""Computes distances between stops. The same formulas serve numpy arrays and compiled code."""
 
 from enum import IntEnum
 from typing import Any
@@ -28,9 +28,9 @@ PLANE, EUC_2D, CEIL_2D, ATT, GEO, SPHERE, MATRIX = (int(rule) for rule in Rule)
 
 
 def embed(rule: Rule, points: Array) -> Array:
-    """Points in space whose straight-line gaps rank pairs as the rule does.
+    """Return points in 3D space whose straight-line distances rank pairs as the rule does.
 
-    Longitude and latitude become unit vectors, so the poles and ±180° are nothing special.
+    Longitude and latitude become unit vectors, so the poles and ±180° need no special handling.
     """
     if rule not in (GEO, SPHERE):
         return np.column_stack([points, np.zeros(len(points))])
@@ -50,7 +50,7 @@ def plane_distance(rule: int, squared_gap: Any) -> Any:
 
 @inline
 def distance(rule: int, squared_gap: Any) -> Any:
-    """The distance of two embedded points, from the square of their straight-line gap."""
+    """Return the rule's distance, given the squared straight-line gap of two embedded points."""
     if rule < GEO:
         return plane_distance(rule, squared_gap)
     angle = 2.0 * np.arcsin(np.minimum(np.sqrt(squared_gap) / 2.0, 1.0))

@@ -1,4 +1,4 @@
-"""How much the members of a population still differ."""
+"""Measures how much the tours of a population differ from each other."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ _MOST_EDGES = 150_000
 
 
 def edge_keys(tours: Array, size: int | None = None) -> Array:
-    """One number for each edge, whichever way it is travelled."""
+    """Return a number for each edge that identifies it, whichever way it is travelled."""
     following = np.roll(tours, 1, axis=-1).astype(np.int64)
     return np.minimum(tours, following) * (size or tours.shape[-1]) + np.maximum(tours, following)
 
@@ -20,7 +20,7 @@ def edges_of(keys: Array, size: int) -> Array:
 
 
 def edge_shares(tours: Array) -> tuple[Array, Array]:
-    """Each edge in use, and the share of the members that use it."""
+    """Return each edge in use, and the share of members that use it, judging by a sample."""
     sample = tours[: max(2, _MOST_EDGES // tours.shape[1])]
     keys, counts = np.unique(edge_keys(sample), return_counts=True)
     return edges_of(keys, tours.shape[1]), counts / len(sample)

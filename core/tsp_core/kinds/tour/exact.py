@@ -1,4 +1,4 @@
-"""The proven shortest route through a few stops (Held and Karp, 1962).
+"""Finds the shortest route through a few stops by dynamic programming (Held and Karp, 1962).
 
 It uses Python's whole numbers, which have as many digits as any mix of costs needs, and no
 compiled code, so it answers at once on a first launch.

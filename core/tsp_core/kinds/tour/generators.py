@@ -1,4 +1,4 @@
-"""Made-up sets of cities."""
+"""Generates synthetic sets of cities."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Great circles, and flat pictures of the globe. Points are longitude and latitude in degrees."""
+"""Computes great circles and map projections. Points are longitude and latitude in degrees."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,10 @@ def wrap_longitude(degrees: Array) -> Array:
 
 
 def checked_degrees(points: Array, place: Callable[[int], str]) -> Array:
-    """The points with longitudes within ±180°. Those from 0° to 360° are in use too."""
+    """Refuse points that are off the globe, and return them with longitudes within ±180°.
+
+    Longitudes from 0° to 360° are accepted, because they are in use too.
+    """
     lon, lat = points.T
     for index in np.flatnonzero((np.abs(lat) > 90) | (np.abs(lon) > 360)).tolist():
         hint = " Are the two swapped?" if abs(lon[index]) <= 90 and abs(lat[index]) <= 180 else ""
@@ -35,7 +38,7 @@ def _degrees_of(vectors: Array) -> Array:
 
 
 def great_circles(points: Array, step: float = 1.0) -> Array:
-    """The line through `points`, with more put in so that no piece exceeds `step` degrees."""
+    """Return the great-circle line through `points`, in pieces of at most `step` degrees."""
     vectors = embed(Rule.SPHERE, points)
     origins, ends = vectors[:-1], vectors[1:]
     cosines = np.einsum("ij,ij->i", origins, ends)
@@ -57,7 +60,7 @@ def great_circles(points: Array, step: float = 1.0) -> Array:
 
 
 def cut_at_antimeridian(line: Array) -> list[Array]:
-    """Pieces of a line, each ending at ±180° where the line goes across."""
+    """Split a line into pieces wherever it crosses the longitude ±180°."""
     pieces, head, begin = [], np.empty((0, 2)), 0
     for last in np.flatnonzero(np.abs(np.diff(line[:, 0])) > 180).tolist():
         (lon, lat), (next_lon, next_lat) = line[last], line[last + 1]
@@ -71,9 +74,10 @@ def cut_at_antimeridian(line: Array) -> list[Array]:
 
 @dataclass(frozen=True)
 class Projection:
-    """Azimuthal equidistant about a region's centre, or equirectangular for the whole world.
+    """Projects the globe onto a plane whose unit is a degree of arc.
 
-    Both are in degrees of arc. The first keeps shapes true anywhere, the poles included.
+    A region gets an azimuthal equidistant projection about its centre, which keeps its shape
+    anywhere, the poles included. The whole world gets an equirectangular one.
     """
 
     lon: float = 0.0
@@ -99,7 +103,7 @@ class Projection:
 
     @property
     def _axes(self) -> Array:
-        """East, north and up at the centre."""
+        """Return the unit vectors that point east, north and up at the centre."""
         corners = [[self.lon + 90, 0], [self.lon, self.lat + 90], [self.lon, self.lat]]
         return embed(Rule.SPHERE, np.array(corners, float))
 
@@ -120,7 +124,7 @@ class Projection:
         return _degrees_of(local @ self._axes)
 
     def trace(self, line: Array) -> Array:
-        """A line of short pieces, flattened, with a row of NaN wherever it leaves the picture."""
+        """Project a line of short pieces, with a row of NaN wherever it leaves the picture."""
         flat = self.flatten(line)
         if self.azimuthal:
             flat[np.hypot(flat[:, 0], flat[:, 1]) > np.degrees(_AZIMUTHAL_HORIZON)] = np.nan

@@ -1,4 +1,4 @@
-"""A tour problem in the form that the fast searches need.
+"""Converts a tour problem to the graph that the fast searches need.
 
 The graph is symmetric: with one-way costs, each stop is split into an arrival and a departure
 (Jonker and Volgenant, 1983). Stops at the same place are one node, and nodes are numbered along a
@@ -22,9 +22,9 @@ class Graph:
     def __init__(
         self, problem: TourProblem, merges_duplicates: bool = True, costs: Costs | None = None
     ) -> None:
-        """`costs` stand in for the problem's own, and must give each tour the same length."""
+        """Build the graph. Any `costs` replace the problem's, and must keep tour lengths."""
         costs, self._km_per_unit = costs or problem.costs, problem.km_per_unit
-        self.stops = np.empty(0, int)  # behind each node, where there are coordinates
+        self.stops = np.empty(0, int)  # the stop of each node, if there are coordinates
         # `_node_of` maps each node of the problem's tours to a node of the graph.
         self._node_of = np.arange(costs.size)
         if costs.directed:
@@ -70,7 +70,7 @@ class Graph:
         return scores_of(lengths, self.costs, self._km_per_unit)
 
     def to_problem(self, tour: Array) -> Array:
-        """A tour of the graph as a tour of the problem."""
+        """Convert a tour of the graph to a tour of the problem."""
         if self.costs.split:
             arrival = int(np.argmax(tour == 0))
             stops = tour[tour % 2 == 0] // 2
@@ -93,7 +93,7 @@ class Graph:
 def _distinct_stops_in_curve_order(
     problem: TourProblem, merges_duplicates: bool
 ) -> tuple[Array, Array]:
-    """The stop behind each node, and the node of each stop."""
+    """Return the stop that each node stands for, and the node of each stop."""
     points = problem.stops.points if problem.on_globe else problem.costs.points[:, :2]
     span = np.ptp(points, axis=0).max() or 1.0
     cells = ((points - points.min(axis=0)) / span * (2**_HILBERT_BITS - 1)).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Describes routes to the engine."""
+"""Registers the route problem with the engine: its algorithms, presets and exports."""
 
 import itertools
 from pathlib import Path
@@ -22,7 +22,7 @@ MOST_CITIES_TO_WATCH = 300
 
 
 def _pace(problem: TourProblem, preset: str, pace: float) -> float:
-    """Speed Watch up, since tangles take about as many generations as they have cities."""
+    """Speed up the Watch preset, since random tours need about one generation per city."""
     return max(pace, min(30, len(problem) // 10)) if preset == "Watch" else pace
 
 

@@ -1,4 +1,4 @@
-"""An approximate picture of stops of which only the costs are known."""
+"""Computes approximate positions for drawing stops of which only the costs are known."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ _LANDMARKS = 300
 
 
 def layout_from_costs(matrix: Array) -> Array:
-    """Classical multidimensional scaling on landmarks (de Silva and Tenenbaum, 2004).
+    """Place the stops by landmark multidimensional scaling (de Silva and Tenenbaum, 2004).
 
     Up to `_LANDMARKS` stops, every stop is a landmark and this is the classical method itself.
     """

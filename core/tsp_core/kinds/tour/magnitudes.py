@@ -1,8 +1,9 @@
-"""Keeps huge costs from drowning the real ones.
+"""Shrinks huge costs and distances, so that the ordinary ones keep their precision.
 
 Searches add costs as 64-bit whole numbers. A cost of 1e18 for "no road", or one stop that is 1e15
-away, would leave no digits for the rest. So they work on smaller stand-ins that rank tours alike.
-A stand-in never exceeds the true cost, which keeps lower bounds valid.
+away, would leave no digits for the rest. The searches therefore work on smaller substitutes, called
+stand-ins, that rank tours alike. A stand-in never exceeds the true cost, which keeps lower bounds
+valid.
 """
 
 import numpy as np
@@ -18,14 +19,14 @@ def narrowed_costs(matrix: Array) -> tuple[Array, float]:
     cheapest = matrix.min(axis=1, initial=np.inf, where=is_positive)
     if not is_positive.any():
         return matrix, 0.0
-    # No tour has so many legs that this factor would not outweigh all of them.
+    # One cost that is `step` times larger than the others outweighs a whole tour of them.
     step, lowest = 8.0 * size, -float(matrix.min())
     typical = max(float(np.quantile(cheapest[np.isfinite(cheapest)], 0.25)), lowest)
     if matrix.max(initial=0.0, where=is_positive) <= step * typical:
         return matrix, 0.0
     levels = np.unique(np.append(matrix[is_positive & (matrix > typical)], typical))
     narrowed = _with_gaps_closed(levels, step)
-    # Far above the dearest leg that a tour must use, a rough order of the costs is enough.
+    # Far above the costliest leg that a tour must use, a rough order of the costs is enough.
     needed = np.interp(_bottleneck(matrix), levels, narrowed)
     ceiling = 256 * step * max(needed, typical)
     above = narrowed > ceiling
@@ -52,7 +53,7 @@ def _with_gaps_closed(levels: Array, step: float) -> Array:
 
 
 def _bottleneck(matrix: Array) -> float:
-    """Find a cost that any tour must reach: the dearest edge of a minimum spanning tree."""
+    """Find a cost that any tour must reach: the costliest edge of a minimum spanning tree."""
     reach, waiting, dearest, stop = np.full(len(matrix), np.inf), np.arange(1, len(matrix)), 0.0, 0
     while len(waiting):
         reach[waiting] = np.minimum(

@@ -1,4 +1,4 @@
-"""Each node's near others: the only new legs that the fast searches try."""
+"""Finds each node's nearest neighbours, which are the candidate edges of the fast searches."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ _NO_COST = np.iinfo(np.int64).max
 
 @Immutable.register
 class Neighbours(NamedTuple):
-    """One row per node, cheapest first."""
+    """Holds each node's neighbours and their costs in one row, cheapest first."""
 
     nodes: Array
     costs: Array
@@ -26,9 +26,10 @@ class Neighbours(NamedTuple):
 def nearest_neighbours(
     costs: Costs, count: int, around: bool = False, pool: ThreadPool | None = None
 ) -> Neighbours:
-    """The `count` nearest. With `around`, the nearest in each quadrant takes a place among them.
+    """Return each node's `count` nearest neighbours.
 
-    That lets a cluster see out. Any numbering of the nodes works; one along a curve is quickest.
+    With `around`, they include the nearest node in each quadrant, so that a cluster has edges to
+    other clusters. Any numbering of the nodes works, but one along a Hilbert curve is quickest.
     """
     count = min(count, costs.size - 1 - LOCK_SLOTS)
     found = Neighbours(
@@ -52,7 +53,10 @@ def nearest_neighbours(
 
 @kernel
 def _bound_boxes(points: Array, boxes: Array) -> None:
-    """A binary tree over runs of consecutive points. Box b has the children 2b and 2b + 1."""
+    """Fill `boxes` with a binary tree of bounding boxes over runs of consecutive points.
+
+    Box b has the children 2b and 2b + 1.
+    """
     leaves = len(boxes) // 2
     for box in range(len(boxes) - 1, 0, -1):
         for axis in range(3):
@@ -101,7 +105,7 @@ def _find_all(
 def _search(
     points: Array, boxes: Array, node: int, around: bool, others: Array, gaps: Array, stack: Array
 ) -> None:
-    """Fills `others` with the nearest, and its last four places with the nearest by quadrant."""
+    """Fill `others` with the nearest nodes, followed by the nearest in each of the quadrants."""
     count, leaves, here = len(others) - 4, len(boxes) // 2, points[node]
     for slot in range(len(others)):
         others[slot], gaps[slot] = NOBODY, np.inf if around or slot < count else 0.0
@@ -146,7 +150,11 @@ def _gap_to(box: Array, point: Array) -> float:
 
 @inline
 def _may_hold_nearer(box: Array, point: Array, gaps: Array) -> bool:
-    """`gaps` are those of the farthest of the nearest, then below, left, right and above."""
+    """Tell whether a box may hold a point that is nearer than those found so far.
+
+    `gaps` holds the squared distances to beat: that of the farthest listed neighbour, and then
+    those of the quadrants below, left, right and above.
+    """
     gap = _gap_to(box, point)
     left, right = point[0] - box[0, 0], box[1, 0] - point[0]
     below, above = point[1] - box[0, 1], box[1, 1] - point[1]
@@ -162,7 +170,10 @@ def _may_hold_nearer(box: Array, point: Array, gaps: Array) -> bool:
 
 @helper
 def _consider(costs: Costs, found: Neighbours, node: int, other: int) -> int:
-    """Returns 1 if `other` was added. A locked partner never is: that edge is always there."""
+    """List `other` as a neighbour of `node` if it is cheap enough. Return 1 if so, or else 0.
+
+    A locked partner is never listed, because that edge is in every tour.
+    """
     if other == node or other == NOBODY:  # noqa: SIM109
         return 0
     price = cost(costs, node, other)

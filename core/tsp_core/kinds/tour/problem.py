@@ -1,4 +1,4 @@
-"""The travelling salesman problem.
+"""Defines the travelling salesman problem.
 
 A *route* is what users see: each stop once, from the first to the last. A *tour* is what
 algorithms handle: a cyclic int32 permutation of the nodes, which are the stops and, for an open
@@ -58,7 +58,10 @@ class TourProblem(Problem):
     def from_points(
         points: Array, coordinates: str | None, names: list[str] | None, place: Callable[[int], str]
     ) -> "TourProblem":
-        """`coordinates` says what the two columns hold, and `place` names a row in a message."""
+        """Make a problem from points on a plane or on the globe.
+
+        `coordinates` says what the two columns hold, and `place` names a row in a message.
+        """
         if coordinates in (None, "xy"):
             return TourProblem(Stops.at(points, names))
         lon_lat = checked_degrees(points[:, ::-1] if coordinates == "latlon" else points, place)
@@ -96,7 +99,7 @@ class TourProblem(Problem):
 
     @cached_property
     def positions(self) -> Array:
-        """Where to draw the stops. Without coordinates, the picture is approximate."""
+        """Return where to draw the stops. Without coordinates, positions are approximate."""
         if self.has_coordinates or self.matrix is None:
             return self.stops.points
         return layout_from_costs(self.matrix)
@@ -116,7 +119,7 @@ class TourProblem(Problem):
         return distance(self.rule, squared_gaps) / self.km_per_unit
 
     def itinerary(self, route: Array) -> Array:
-        """The stops as they are travelled: a loop ends with its first stop again."""
+        """Return the stops as they are travelled, so that a loop ends with its first stop."""
         return np.append(route, route[0]) if self.constraints.closed and len(route) > 1 else route
 
     def legs(self, route: Array) -> Array:
@@ -128,7 +131,7 @@ class TourProblem(Problem):
 
     @property
     def listed_route(self) -> Array:
-        """The stops in their listed order, apart from the fixed ends of a path."""
+        """Return the stops in their listed order, with a path's fixed ends put in place."""
         constraints, route = self.constraints, np.arange(len(self))
         if constraints.closed:
             return route
@@ -142,7 +145,7 @@ class TourProblem(Problem):
         return self.length(self.listed_route)
 
     def saving(self, length: float) -> float | None:
-        """The share of `listed_length` that a route of this length saves."""
+        """Return the share of `listed_length` that a route of this length saves."""
         return 1 - length / self.listed_length if 0 < self.listed_length < math.inf else None
 
     def tour_of(self, route: Array) -> Array:
@@ -150,7 +153,7 @@ class TourProblem(Problem):
         return np.append(route, dummy).astype(np.int32)
 
     def route_of(self, tour: Array) -> Array:
-        """The route from its start, in a direction that does not depend on how it was found."""
+        """Return a tour's route, in a direction that does not depend on how it was found."""
         constraints = self.constraints
         first = (constraints.start or 0) if constraints.closed else len(self)
         rest = np.roll(tour, -int(np.argmax(tour == first)))[1:].astype(np.int64)
@@ -180,7 +183,7 @@ class TourProblem(Problem):
             longest = float(np.abs(matrix).max(initial=0.0, where=finite))
             has_gaps = not finite.all()
         plain = constraints.closed and not (locks or constraints.forbidden or has_gaps)
-        # As fine a scale as leaves room in 63 bits for a tour made of nothing but penalties.
+        # Use the finest scale that leaves room in 63 bits for a tour made only of penalties.
         most_penalties = (
             4 * size if has_gaps or self.directed else locks + len(constraints.forbidden)
         )
@@ -221,7 +224,11 @@ class TourProblem(Problem):
         return math.fsum(legs[np.isfinite(legs)].tolist())
 
     def is_better(self, candidate: Array, scores: Array, other: Array, other_scores: Array) -> bool:
-        """Beside a huge leg, two lengths may differ by less than a float can show."""
+        """Tell whether `candidate` is better than `other`.
+
+        With a huge leg, two lengths may differ by less than a float can show. The whole-number
+        costs then decide.
+        """
         is_level = math.isclose(scores[VALUE], other_scores[VALUE], rel_tol=2e-15)
         if is_level and scores[VIOLATION] == other_scores[VIOLATION] and self.costs.stand_in:
             own, others = self._totals(np.array([candidate, other]))
@@ -252,7 +259,7 @@ class TourProblem(Problem):
         )
 
     def with_stops(self, stops: Stops) -> "TourProblem":
-        """This problem after stops were added, moved or removed."""
+        """Return a copy of this problem in which stops were added, moved or removed."""
         new_index = stops.indices_of(self.stops)
         matrix = self.matrix
         if matrix is not None and len(stops) != len(self):
@@ -283,9 +290,8 @@ class TourProblem(Problem):
             if self.matrix is None or np.isfinite(self.matrix[a, b]):
                 departures[[a] if self.directed else [a, b]] -= 1
                 arrivals[[b] if self.directed else [a, b]] -= 1
-        if (
-            not constraints.closed
-        ):  # the dummy node offers one more leg to each stop that may be an end
+        if not constraints.closed:
+            # The dummy node offers one more leg to each stop that may be an end.
             may_start = slice(None) if constraints.start is None else constraints.start
             may_end = slice(None) if constraints.end is None else constraints.end
             arrivals[may_start] += 1
@@ -301,7 +307,7 @@ class TourProblem(Problem):
         return f"from {self.label(a)} to {self.label(b)}"
 
     def broken_constraint(self, route: Array) -> str | None:
-        """The first constraint that a route breaks, in words."""
+        """Describe the first constraint that a route breaks, or return None."""
         constraints, visits = self.constraints, self.itinerary(route)
         if not constraints.closed:
             for verb, wanted, actual in (
@@ -344,7 +350,7 @@ class TourProblem(Problem):
         return np.where(np.isinf(lengths), 0.0, lengths), faults
 
     def exact_optimum(self) -> tuple[Array, Array]:
-        """Solve a problem of a few stops exactly. Returns the tour and its scores."""
+        """Solve a problem of a few stops exactly, and return the tour and its scores."""
         lengths, faults = self.leg_tables()
         tour = shortest_loop(lengths, faults)
         locks = len(self.constraints.locks(len(self), self.directed))

@@ -1,4 +1,4 @@
-"""The places that a route visits, with whatever the user's file said about them."""
+"""Holds the places that a route visits, with whatever the user's file said about them."""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ MAX_COORDINATE = 1e100
 
 @dataclass(frozen=True)
 class Source:
-    """How the user's own data was written. Exports and pasted rows follow it."""
+    """Records how the user's data was written, so that exports and pasted rows can follow it."""
 
     separator: str = ""  # of a text table
     decimal: str = "."
@@ -51,7 +51,10 @@ class Stops:
         return self.names[stop] or f"Stop {stop + 1}"
 
     def find(self, stop: int | str) -> int:
-        """The index of a stop given by index or by name. Text that names no stop is an index."""
+        """Return the index of a stop that is given by index or by name.
+
+        Text that names no stop is read as an index.
+        """
         if isinstance(stop, str):
             labels = [self.label(index) for index in range(len(self))]
             for spelling in (str.strip, lambda text: text.strip().casefold()):
@@ -100,7 +103,7 @@ class Stops:
         return replace(self, names=[*self.names[:stop], name, *self.names[stop + 1 :]])
 
     def indices_of(self, other: "Stops") -> Array:
-        """Where each of another version's stops is now, or -1 if it has gone."""
+        """Return the index here of each stop of `other`, or -1 for one that was removed."""
         _, here, there = np.intersect1d(
             self.identities, other.identities, assume_unique=True, return_indices=True
         )
@@ -110,7 +113,7 @@ class Stops:
 
 
 def checked_points(points: Any) -> Array:
-    """A read-only copy with two finite coordinates per row."""
+    """Return a read-only copy of the points, or refuse them unless they are usable pairs."""
     try:
         array = np.array(points, dtype=float, order="C")
     except (TypeError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""First tours, and making any tour keep its locked legs."""
+"""Builds starting tours, and repairs any tour so that it contains its locked legs."""
 
 import numpy as np
 
@@ -49,9 +49,10 @@ def _build_all(
 
 @inline
 def _build(costs: Costs, near: Neighbours, stream: Array, waiting: Array, tour: Array) -> None:
-    """From a random node, go on to the nearest unvisited one, or now and then to the next nearest.
+    """Build a nearest-neighbour tour from a random node, sometimes skipping the nearest.
 
-    `waiting` is scratch of shape (size, 2): the unvisited nodes as a ring in numerical order.
+    `waiting` is a scratch buffer of shape (size, 2). It holds the unvisited nodes as a circular
+    doubly linked list in numerical order.
     """
     size = costs.size
     for node in range(size):
@@ -92,7 +93,11 @@ def _locked_onward(costs: Costs, waiting: Array, node: int) -> int:
 def _nearest_waiting(
     costs: Costs, waiting: Array, node: int, lower: int, higher: int, left: int
 ) -> int:
-    """Nodes with coordinates are numbered along a curve, so the nearest is probably close by."""
+    """Return a near unvisited node. With a cost matrix, it is the nearest one.
+
+    Nodes with coordinates are numbered along a Hilbert curve, so only those with similar numbers
+    are searched.
+    """
     reach = left // 2 + 1 if costs.rule == MATRIX else min(left, _CURVE_REACH)
     nearest, cheapest = lower, cost(costs, node, lower)
     for _ in range(reach):
@@ -105,7 +110,10 @@ def _nearest_waiting(
 
 
 def keep_locks(costs: Costs, tours: Array) -> None:
-    """Pull each chain of locked legs together, at the place where a tour first meets its end."""
+    """Reorder each tour in place so that it contains every locked leg.
+
+    Each chain of locked legs is placed where the tour first reaches an end of that chain.
+    """
     if costs.locks == 0:
         return
     chained = np.full((costs.size, LOCK_SLOTS), NOBODY, np.int32)

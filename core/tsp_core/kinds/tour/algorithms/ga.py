@@ -1,4 +1,4 @@
-"""The classic genetic algorithm for tours."""
+"""Implements the classic genetic algorithm for tours."""
 
 from dataclasses import dataclass
 from functools import cached_property

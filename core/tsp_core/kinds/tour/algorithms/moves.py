@@ -1,4 +1,4 @@
-"""Improving one tour by simple moves: a random walk, and 2-opt."""
+"""Improves a tour by simple moves, either in a random walk or by 2-opt."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ ANY_MOVE = 3
 
 @helper
 def move_cost(costs: Costs, move: int, tour: Array, first: int, second: int) -> int:
-    """How much dearer `make_move` would make the tour."""
+    """Return the change in the tour's cost that `make_move` would cause."""
     size = len(tour)
     low, high = min(first, second), max(first, second)
     before, a, b, after = tour[low - 1], tour[low], tour[high], tour[(high + 1) % size]
@@ -38,7 +38,7 @@ def move_cost(costs: Costs, move: int, tour: Array, first: int, second: int) -> 
 
 @helper
 def _bridge(costs: Costs, before: int, a: int, b: int, after: int) -> int:
-    """The change from before → a … b → after to before → b … a → after, at the two joints."""
+    """Return the change in the two outer edges when before → a … b → after swaps a and b."""
     new = cost(costs, before, b) + cost(costs, a, after)
     return new - cost(costs, before, a) - cost(costs, b, after)
 
@@ -51,7 +51,7 @@ def _detour(costs: Costs, origin: int, via: int, destination: int) -> int:
 
 @helper
 def _turning_cost(costs: Costs, tour: Array, low: int, high: int) -> int:
-    """The change from travelling a stretch backwards."""
+    """Return the change in cost from travelling the segment from `low` to `high` backwards."""
     change = 0
     if costs.directed:
         for slot in range(low, high):
@@ -66,7 +66,7 @@ def walk(
 ) -> tuple[int, int]:
     """Try random moves under the Metropolis rule; at temperature 0, take only improvements.
 
-    Leaves the cheapest tour on the way in `best`. Returns the costs of `tour` and `best`.
+    Leave the cheapest tour that was seen in `best`, and return the costs of `tour` and `best`.
     """
     current = cheapest = tour_cost(costs, tour)
     best_is_unsaved = True
@@ -107,9 +107,10 @@ def two_opt(costs: Costs, near: Neighbours, tours: Array, poll: Callable[[], Non
 def _two_opt_pass(
     costs: Costs, near: Neighbours, tours: Array, settled: Array, position: Array, most_moves: int
 ) -> bool:
-    """Uncross edges towards near neighbours. Returns whether there may be more to do.
+    """Make up to `most_moves` 2-opt moves, and tell whether there may be more to make.
 
-    `settled` marks, per tour, the cities whose surroundings have not changed since their last try.
+    `settled` holds each tour's don't-look bits. They mark the cities whose edges have not changed
+    since they were last tried.
     """
     moves = 0
     for row in range(len(tours)):
@@ -151,7 +152,7 @@ def _uncross_at(
 
 @kernel
 def swap_stretches(costs: Costs, tours: Array, stream: Array) -> None:
-    """Exchange two adjacent stretches of each tour. It turns nothing round and keeps the locks."""
+    """Swap two adjacent segments of each tour, without reversing any or cutting a locked leg."""
     size = tours.shape[1]
     for tour in tours:
         for _ in range(20):

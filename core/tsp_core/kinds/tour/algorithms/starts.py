@@ -1,4 +1,4 @@
-"""First tours that respect the constraints, and handing the best of some tours to the run."""
+"""Makes starting tours that respect the constraints, and offers the best tour to the run."""
 
 import numpy as np
 
@@ -16,7 +16,10 @@ _TRIES_PER_ROUND = 20_000
 
 
 def random_tours(context: Context[TourProblem], count: int) -> Array:
-    """All keep the locked legs. The first also avoids forbidden legs, if a way can be found."""
+    """Return random tours that contain the locked legs.
+
+    The first tour also avoids the forbidden legs, if a way to do so is found.
+    """
     problem, costs = context.problem, context.problem.costs
     tours = random_permutations(count, costs.size, context.stream)
     keep_locks(costs, tours)
@@ -27,7 +30,7 @@ def random_tours(context: Context[TourProblem], count: int) -> Array:
         broken = problem.score(tours[:1])[0, VIOLATION]
         if broken == 0:
             break
-        # So hot that lengths hardly count, and cooling until only broken constraints do.
+        # At these temperatures lengths hardly count. Cooling makes broken constraints count.
         temperature = costs.penalty * 0.3 * 0.9 ** (round_number % 15)
         walk(costs, ANY_MOVE, temperature, _TRIES_PER_ROUND, context.stream, wanderer, best)
         if problem.score(best[np.newaxis])[0, VIOLATION] < broken:
@@ -37,7 +40,7 @@ def random_tours(context: Context[TourProblem], count: int) -> Array:
 
 
 def first_in_sight(graph: Graph) -> Array:
-    """A batch of one tour, along the graph's curve: something to return when time is short."""
+    """Return a batch of one tour in node order, as a result for runs that end very early."""
     tours = np.arange(graph.size, dtype=np.int32)[np.newaxis]
     keep_locks(graph.costs, tours)
     return tours

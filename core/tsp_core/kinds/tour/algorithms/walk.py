@@ -1,4 +1,4 @@
-"""Generate and test on one tour: hill climbing and simulated annealing."""
+"""Implements hill climbing and simulated annealing, which both work on a single tour."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -44,7 +44,7 @@ class TourMoves(Neighbourhood):
         return random_tours(context, 1) if starts is None else starts[:1].copy()
 
     def degree(self, context: Context[TourProblem], scores: Array) -> float:
-        """Return the mean leg of the first tour, in the whole numbers of compiled code."""
+        """Return the mean leg of the first tour in scaled costs, as the unit of temperature."""
         problem = context.problem
         mean_leg = abs(scores[0, VALUE]) / len(problem) * problem.km_per_unit
         return min(mean_leg, problem.costs.stand_in or np.inf) * problem.costs.scale

@@ -1,4 +1,4 @@
-"""What people write in a table of costs, for a leg and for the lack of one."""
+"""Parses the cells of a table of costs, including the ways to write that there is no leg."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -33,7 +33,7 @@ def parse_costs(cells: Sequence[str], place: Place, notation: Notation) -> tuple
 
 
 def mirror_triangle(matrix: Array) -> bool:
-    """Fill a half that is all blank or all zeros from the other half. Tell whether one was."""
+    """Fill a triangle of only blanks or zeros from the opposite one. Tell whether that happened."""
     upper = np.triu(np.ones(matrix.shape, bool), 1)
     for half in (upper, upper.T):
         if not np.nan_to_num(matrix[half]).any() and np.nan_to_num(matrix.T[half]).any():
@@ -45,7 +45,7 @@ def mirror_triangle(matrix: Array) -> bool:
 def close_missing_legs(
     matrix: Array, no_leg: float | str | None, label: Callable[[int], str]
 ) -> list[str]:
-    """Make each cost that stands for "no road" infinite. Returns notes on what was assumed."""
+    """Make each cost that stands for "no road" infinite. Return notes on what was assumed."""
     np.fill_diagonal(matrix, np.inf)
     notes = []
     if no_leg is None:
@@ -63,7 +63,10 @@ def close_missing_legs(
 
 
 def _check_zeros(matrix: Array, label: Callable[[int], str]) -> None:
-    """Two stops at one place are equally far from all others. Any other zero may be no road."""
+    """Ask the user about a cost of 0 that may mean "no road".
+
+    A zero is accepted between two stops at one place, which are equally far from all others.
+    """
     zeros = matrix == 0
     np.fill_diagonal(zeros, False)
     origins = np.flatnonzero(zeros.any(axis=1))

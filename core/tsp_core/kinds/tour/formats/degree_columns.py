@@ -1,4 +1,4 @@
-"""Latitudes and longitudes that are spread over columns of degrees, minutes and compass letters."""
+"""Reads latitudes and longitudes that span columns of degrees, minutes and compass letters."""
 
 import re
 from typing import NamedTuple
@@ -68,7 +68,7 @@ def axis_at(table: Table, column: int, role: str) -> Axis:
 
 
 def columns_before_compasses(table: Table) -> tuple[tuple[int, int], str] | None:
-    """Without headings, N or S and E or W mark the ends of the latitude and the longitude."""
+    """Find the coordinate columns, and their order, from the N/S and E/W columns after them."""
     ends = {
         role: next((c for c in range(len(table.columns)) if _is_compass(table, c, role)), None)
         for role in _COMPASS

@@ -1,4 +1,4 @@
-"""A route as a picture: SVG for a pen plotter, and a plain PNG."""
+"""Draws a route as an SVG for a pen plotter, or as a plain PNG."""
 
 import io
 
@@ -13,16 +13,16 @@ _PIXELS_PER_MM = 8
 
 
 def route_line(problem: TourProblem, route: Array, projection: Projection | None) -> Array:
-    """The points to draw a route through. A row of NaN lifts the pen."""
+    """Return the points to draw a route through. A row of NaN marks a break in the line."""
     points = problem.positions[problem.itinerary(route)]
     if projection is None:
         return points
-    # Long tangles of many stops would have millions of pieces.
+    # The step grows with the stops, or a long random route would have millions of pieces.
     return projection.trace(great_circles(points, step=max(1.0, len(points) / 200)))
 
 
 def _on_paper(problem: TourProblem, route: Array) -> tuple[list[Array], Array]:
-    """The strokes in millimetres from the top left corner, and the size of the sheet."""
+    """Return the strokes in millimetres from the top left corner, and the size of the sheet."""
     projection = Projection.fitting(problem.positions) if problem.on_globe else None
     line = route_line(problem, route, projection) * [1, -1]
     line -= np.nanmin(line, axis=0)

@@ -1,4 +1,4 @@
-"""GeoJSON (RFC 7946), for GIS programs and web maps."""
+"""Reads and writes GeoJSON (RFC 7946), the format of GIS programs and web maps."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from tsp_core.tables.records import cell_text, flattened
 
 _MEMBERS = {"FeatureCollection": "features", "GeometryCollection": "geometries"}
 _TYPES = re.compile(r"Feature|\w+Collection|(?:Multi)?(?:Point|LineString|Polygon)")
-# WGS 84, and the national systems of degrees that lie within a few metres of it.
+# This matches WGS 84, and the national systems of degrees that lie within a few metres of it.
 _DEGREES = re.compile(
     r"CRS:?8[34]|\b(?:4326|4979|4258|4937|4269|6318|4617|4283|7844|4167|4674|4171|4490|4612|6668)\b"
 )
@@ -82,7 +82,7 @@ def geojson_text(problem: TourProblem, route: Array) -> str:
     for order, (name, lon, lat) in enumerate(visits(problem, route)):
         own = {title: cells[route[order]] for title, cells in problem.stops.columns.items()}
         features.append(_feature("Point", [lon, lat], own | {"name": name, "visit": order + 1}))
-    # One by one: a single call would hold the GIL, and so stall the window.
+    # Features are encoded one by one, as a single call would hold the GIL and stall the window.
     lines = ",\n".join(map(json.JSONEncoder(ensure_ascii=False).encode, features))
     return f'{{"type": "FeatureCollection", "features": [\n{lines}\n]}}\n'
 

@@ -1,4 +1,4 @@
-"""GPX, for navigation devices."""
+"""Reads and writes GPX, the format of navigation devices."""
 
 from dataclasses import replace
 from typing import Any

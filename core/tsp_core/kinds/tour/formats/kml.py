@@ -1,4 +1,4 @@
-"""KML, for Google Earth and My Maps."""
+"""Reads and writes KML, the format of Google Earth and My Maps."""
 
 import io
 import re

@@ -1,7 +1,8 @@
-"""The ways in which a table can be read, and the choice among them.
+"""Defines the ways in which a table can be read, and chooses among them.
 
-Each kind of table proposes the layouts that account for all its cells, and says how much speaks
-for each. The best one is used. If several are level, or nothing speaks for any, the user is asked.
+The reader of each kind of table proposes the layouts that account for all the cells, and rates the
+evidence for each. The best one is used. If several tie, or none has any evidence, the user is
+asked.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +18,7 @@ from tsp_core.tables.options import ReadOptions
 
 @dataclass(frozen=True)
 class Reading:
-    """A problem, with an account of how it was read."""
+    """Holds a problem together with an account of how it was read."""
 
     problem: TourProblem
     what: str  # such as "5 stops as a cost matrix without labels"
@@ -31,7 +32,7 @@ class Reading:
 
 
 class Evidence(IntEnum):
-    POSSIBLE = 1  # the cells fit, but nothing speaks for it
+    POSSIBLE = 1  # the cells fit, but there is no other evidence
     LIKELY = 2  # it is the usual meaning of such cells
     CLEAR = 3  # their pattern is no accident, as with a diagonal of zeros
     STATED = 4  # the headings or the user say so
@@ -64,7 +65,7 @@ def choose(layouts: Sequence[Layout]) -> Layout:
 
 
 def _flags(choice: Mapping[str, Any], rivals: Sequence[Layout]) -> str:
-    """Spell the options that set a choice apart, as the command line takes them."""
+    """Return the command-line options that distinguish a choice from its rivals."""
     apart = {
         name: value
         for name, value in choice.items()

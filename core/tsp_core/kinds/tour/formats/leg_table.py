@@ -1,4 +1,4 @@
-"""A table with one leg in each row: from, to and cost."""
+"""Reads a table with one leg in each row, given by its origin, destination and cost."""
 
 import functools
 import itertools
@@ -41,7 +41,7 @@ def leg_layouts(table: Table, options: ReadOptions) -> list[Layout]:
 
 
 def _ends(table: Table, options: ReadOptions) -> tuple[tuple[int, int], Evidence] | None:
-    """Find the from and to columns, and say how much speaks for a list of legs."""
+    """Find the from and to columns, and rate the evidence that the table lists legs."""
     insists = options.kind == "legs" or options.cost_column is not None
     if insists and options.columns is not None and len(options.columns) == 2:
         return (table.find(options.columns[0]), table.find(options.columns[1])), Evidence.STATED
@@ -83,7 +83,7 @@ def _network(table: Table, ends: tuple[int, ...]) -> int:
 
 
 def _cost_columns(table: Table, ends: tuple[int, int], options: ReadOptions) -> list[int]:
-    """Return the one column that is meant, or all that could be."""
+    """Return the column that holds the costs, or every column that could hold them."""
     if options.cost_column is not None:
         return [table.find(options.cost_column)]
     headings = table.headings
@@ -111,7 +111,10 @@ def _cost_columns(table: Table, ends: tuple[int, int], options: ReadOptions) -> 
 
 
 def _filled_down(cells: Sequence[str]) -> list[str]:
-    """People write an origin once, or merge its cells, above all the legs that leave from it."""
+    """Fill each empty cell from the one above it.
+
+    People often write an origin once, or merge its cells, for all the legs that leave from it.
+    """
     filled = list(cells)
     for row in range(1, len(filled)) if "" in filled else ():
         filled[row] = filled[row] or filled[row - 1]

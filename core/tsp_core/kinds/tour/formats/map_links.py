@@ -1,4 +1,4 @@
-"""Google Maps direction links in their documented form, to follow a route on a phone."""
+"""Makes Google Maps direction links in their documented form, to follow a route on a phone."""
 
 from urllib.parse import urlencode
 
@@ -18,7 +18,7 @@ def checked_waypoints(count: int) -> int:
 
 
 def map_links(problem: TourProblem, route: Array, waypoints: int) -> list[str]:
-    """Each link begins where the one before it ends. They hold coordinates, never names."""
+    """Return links that each begin where the last one ends. They hold coordinates, not names."""
     places = [f"{lat:.6f},{lon:.6f}" for _, lon, lat in visits(problem, problem.itinerary(route))]
     links = []
     for first in range(0, max(1, len(places) - 1), checked_waypoints(waypoints) + 1):

@@ -20,7 +20,10 @@ _MOST_EXTRAS = 20  # rows and columns around the costs
 
 @dataclass(frozen=True)
 class Shape:
-    """The grid's row and column of each stop. A triangle may lack the one that would be empty."""
+    """Records where a cost matrix lies in a grid, as the row and the column of each stop.
+
+    A triangular matrix may lack the row or the column that would be empty. Its entry is then None.
+    """
 
     grid: Grid
     rows: Sequence[int | None]
@@ -55,7 +58,7 @@ class Shape:
 
 
 def name_key(label: str) -> str:
-    """Names that differ only in letter case, spacing or a final full stop are one stop."""
+    """Return a key that matches names regardless of case, spacing or a final full stop."""
     return " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".\0").split())
 
 
@@ -114,7 +117,7 @@ def _check_spares(
     rows: list[int],
     columns: list[int],
 ) -> None:
-    """Refuse a row or a column of costs whose stop the other side does not name."""
+    """Refuse a row of costs that has no matching column, or a column that has no such row."""
     roles = ("total", "mean", "statistic", "id", "code", "lat", "lon", "x", "y")
 
     def holds_costs(name: str, cells: list[str]) -> bool:
@@ -181,7 +184,7 @@ def without_totals(grid: Grid, rows: list[int]) -> tuple[Grid, list[int]]:
 
 
 def shapes_by_position(grid: Grid, rows: list[int]) -> Iterator[Shape]:
-    """Try each number of titles, remarks and labels, and yield those that leave a square."""
+    """Yield each square or triangle that is left after some titles, remarks and labels."""
     margin = min(next(c for c, cell in enumerate(grid.rows[row]) if cell) for row in rows)
     titles = list(itertools.takewhile(lambda row: _is_remark(grid.rows[row]), rows[:_MOST_TITLES]))
     remarks = list(itertools.takewhile(lambda row: _is_remark(grid.rows[row]), rows[:-5:-1]))
@@ -204,7 +207,7 @@ def shapes_by_position(grid: Grid, rows: list[int]) -> Iterator[Shape]:
 
 
 def _is_remark(cells: list[str]) -> bool:
-    """A title, a note, a count of the stops, or a row that numbers the columns."""
+    """Tell whether a row is a title, a note, a count of the stops, or the column numbers."""
     filled = [cell for cell in cells if cell]
     if len(filled) > 2 and is_counting(filled):
         return True
@@ -274,7 +277,7 @@ def _labelled(
 
 
 def _top_labels(heading: list[str], side: list[list[str]], shape: Shape) -> list[str]:
-    """The labels above the costs. The corner may be missing, and spaces may have split names."""
+    """Return the labels above the costs, allowing for a missing corner and for split names."""
     if side and shape.grid.separator == " " and " ".join(heading).endswith(" ".join(side[-1])):
         return side[-1]
     count = sum(column is not None for column in shape.columns)
@@ -287,7 +290,7 @@ def _top_labels(heading: list[str], side: list[list[str]], shape: Shape) -> list
 
 
 def _are_labels(cells: Sequence[str]) -> bool:
-    """Labels are mostly words, or else distinct whole numbers."""
+    """Tell whether cells can be labels: they are mostly words, or distinct whole numbers."""
     if sum(not is_cost(cell) or cell.lower() == "x" for cell in cells) > len(cells) / 2:
         return len(set(cells)) > 1
     return all(cell.isalnum() for cell in cells) and len(set(cells)) == len(cells)
@@ -296,7 +299,7 @@ def _are_labels(cells: Sequence[str]) -> bool:
 def _columns_in_order(
     shape: Shape, top: Sequence[str], side: list[list[str]]
 ) -> Sequence[int | None] | None:
-    """Follow the labels where the top has another order. None means that the two contradict."""
+    """Return the columns in the order of the side labels, or None if the labels conflict."""
     above = list(map(name_key, top))
     for keys in (list(map(name_key, names)) for names in side if top):
         if keys == above:
@@ -310,7 +313,7 @@ def _columns_in_order(
 
 
 def _mileage_chart(grid: Grid, rows: list[int]) -> Shape | None:
-    """A road atlas puts each name on the diagonal, at the end of its row of distances."""
+    """Recognise a road atlas chart, which has each name at the end of its row of distances."""
     for body in (rows, rows[1:], rows[2:]):
         names = [grid.rows[row][-1] for row in body]
         widths = [len(grid.rows[row]) for row in body]

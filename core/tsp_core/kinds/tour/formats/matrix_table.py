@@ -1,4 +1,4 @@
-"""A table that holds a cost matrix: how much speaks for each of its shapes, and reading one."""
+"""Rates the evidence for each possible shape of a cost matrix in a table, and reads one."""
 
 import functools
 from dataclasses import replace
@@ -24,7 +24,7 @@ from tsp_core.tables.numbers import NO_LEG, Notation, is_number, number_in
 from tsp_core.tables.options import ReadOptions
 from tsp_core.tables.table import is_counting, rows_without_comments
 
-_SAMPLE = 12  # stops, whose costs are looked at to judge a shape
+_SAMPLE = 12  # the number of stops whose costs are sampled to judge a shape
 _LABELS = {
     "none": "without labels",
     "top": "with labels on top",
@@ -76,7 +76,10 @@ def _positional(grid: Grid, rows: list[int]) -> list[Shape]:
 
 
 def _has_stop_without_row(shape: Shape, named: Shape) -> bool:
-    """In a triangle without its diagonal, each side lacks one name that the other has."""
+    """Tell whether `shape` has a stop that matching rows and columns by name has missed.
+
+    In a triangle without its diagonal, each side lacks one name that the other has.
+    """
     return (
         shape.labels == "both" and len(shape) > len(named) and _evidence(shape) > Evidence.POSSIBLE
     )
@@ -89,7 +92,7 @@ def _layout(shape: Shape, evidence: Evidence) -> Layout:
 
 
 def _extent(shape: Shape) -> tuple[int, ...]:
-    """Of equally likely shapes, the one that explains the most cells is meant."""
+    """Return a key that ranks equally likely shapes by how many cells they explain."""
     return len(shape), -len(shape.skipped), bool(shape.top), -len(shape.side)
 
 
@@ -98,7 +101,10 @@ def _sampled(shape: Shape) -> list[int]:
 
 
 def _holds_costs(shape: Shape) -> bool:
-    """A few cells may be faulty, but a first row or column of words holds labels."""
+    """Tell whether a sample of the shape's cells are costs.
+
+    A few cells may be faulty, but a first row or column of words holds labels and not costs.
+    """
     stops = _sampled(shape)
     cells = [cell for a in stops for b in stops if a != b and (cell := shape.cell(a, b))]
     edges = (
@@ -150,7 +156,7 @@ def _is_hollow(diagonal: list[str], others: list[str]) -> bool:
 
 
 def _has_other_corner(shape: Shape, diagonal: list[str]) -> bool:
-    """A first cell that is unlike the rest of the diagonal is the corner between two labels."""
+    """Tell whether the first cell is the corner of the labels and not part of the diagonal."""
     counts = (
         len(shape) > 3 and shape.cell(0, 1) in ("0", "1") and is_counting(shape.row_cells(0)[1:])
     )
@@ -180,16 +186,16 @@ def _has_odd_labels(shape: Shape) -> bool:
 
 
 def _has_numbers_for_labels(shape: Shape) -> bool:
-    """Tell whether numeric labels look the part: they count from 0 or 1, or are long codes."""
+    """Tell whether there are numeric labels that count from 0 or 1, or that are long codes."""
     stops = _sampled(shape)
     costs = [number_in(shape.cell(a, b), ".") for a in stops for b in stops if a != b]
     dearest = max((cost for cost in costs if cost < np.inf), default=0)
 
-    def look_the_part(labels: list[str]) -> bool:
+    def are_plausible(labels: list[str]) -> bool:
         is_code = len(set(map(len, labels))) == 1 and number_in(min(labels), ".") > 10 * dearest
         return (is_counting(labels) and labels[0] in ("0", "1")) or (is_code and len(labels[0]) > 2)
 
-    return bool(_numeric_labels(shape)) and all(map(look_the_part, _numeric_labels(shape)))
+    return bool(_numeric_labels(shape)) and all(map(are_plausible, _numeric_labels(shape)))
 
 
 def _read(shape: Shape, options: ReadOptions) -> Reading:
@@ -228,7 +234,10 @@ def _read(shape: Shape, options: ReadOptions) -> Reading:
 
 
 def matrix_reading(matrix: Array, names: list[str], options: ReadOptions) -> Reading:
-    """Apply people's conventions to a square of numbers, in which blank cells are NaN."""
+    """Make a problem from a square array in which blank cells are NaN.
+
+    A lone triangle is mirrored, and the remaining blanks become legs that cannot be used.
+    """
     np.fill_diagonal(matrix, 0.0)
     is_mirrored = mirror_triangle(matrix)
     gaps = int(np.isnan(matrix).sum())

@@ -1,4 +1,4 @@
-"""What the map formats share: named points on the globe, and safe XML."""
+"""Provides what the map formats share: named points on the globe, and safe handling of XML."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -67,7 +67,7 @@ def reading_of(
 
 
 def parse_xml(text: str) -> ElementTree.Element:
-    """Parse without namespaces, which vary between versions and are often left undeclared."""
+    """Parse XML without namespaces, which vary between versions and are often undeclared."""
     if "<!ENTITY" in text:
         raise InputError(
             "The XML declares entities, which are not read because they can be abused."
@@ -107,6 +107,6 @@ def text_in(element: ElementTree.Element, path: str) -> str:
 
 
 def visits(problem: TourProblem, stops: Array) -> Iterator[tuple[str, float, float]]:
-    """The name, longitude and latitude of each stop."""
+    """Yield the name, longitude and latitude of each stop."""
     for stop, (lon, lat) in zip(stops.tolist(), problem.stops.points[stops].tolist(), strict=True):
         yield problem.stops.label(stop), lon, lat

@@ -13,7 +13,10 @@ _FAR = 40  # times the distance within which most stops lie
 
 
 def check_plane(points: Array, has_names: bool, is_headed: bool) -> None:
-    """Ask if points on a plane may be degrees. Under x and y, it takes names or a huddle."""
+    """Ask the user whether points that were read as x and y are really degrees.
+
+    Under x and y headings, ask only if the stops have names or lie as close together as in a town.
+    """
     first, second = np.abs(points).max(axis=0)
     if not (min(first, second) <= 90 and max(first, second) <= 180) or not (points % 1).any():
         return
@@ -38,7 +41,8 @@ def check_plane(points: Array, has_names: bool, is_headed: bool) -> None:
 def placeholders(lon_lat: Array) -> Array:
     """Mark the stops at exactly 0, 0, which programs write for a place that they do not know.
 
-    That point is in the open sea, so it is taken at its word only among made-up or nearby points.
+    That point is in the open sea. It counts as a real stop only if another stop is near it, or if
+    all coordinates are whole numbers and so look made up.
     """
     at_zero = ~lon_lat.any(axis=1)
     others = lon_lat[~at_zero]

@@ -23,7 +23,7 @@ class Question(NamedTuple):
 
 @dataclass
 class Attempt:
-    """One reading of a file, or the reason why there is none."""
+    """Holds one reading of a file, or the reason why it could not be read."""
 
     given: ReadOptions  # what the user has set
     used: ReadOptions  # the same, with everything that was worked out or answered
@@ -40,7 +40,10 @@ def attempt_reading(
     grid: Grid | None = None,
     answers: Mapping[str, str] | None = None,
 ) -> Attempt:
-    """`answers` maps a question to the caption that the user chose. The default is the first."""
+    """Read a file, answering each question that arises instead of raising it.
+
+    `answers` maps a question to the caption that the user chose. The default is the first answer.
+    """
     attempt = Attempt(options, options, grid)
     while attempt.reading is None and not attempt.error:
         try:

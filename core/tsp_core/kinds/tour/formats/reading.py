@@ -29,7 +29,7 @@ from tsp_core.tables.table import table_of
 from tsp_core.tables.text import decode
 
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?(?:gpx|kml)\b)")
-_LARGE_MATRIX = 30  # rows; such a square of costs is nothing else
+_LARGE_MATRIX = 30  # with more rows, a clear cost matrix is not tried as another kind of table
 
 
 def read_problem(path: FilePath, options: ReadOptions | None = None) -> Reading:

@@ -14,7 +14,7 @@ from tsp_core.tables.table import Table
 from tsp_core.tables.writing import FORMULA_START, csv_text
 
 _SUMS = re.compile(r"leg(?: \((.+)\))?\nrunning total(?: \(.+\))?")
-_YOURS = " (yours)"  # marks a column of the user's that has the heading of one of ours
+_YOURS = " (yours)"  # marks a user's column whose heading the export uses too
 
 
 def route_csv(problem: TourProblem, route: Array) -> str:
@@ -30,7 +30,7 @@ def route_csv(problem: TourProblem, route: Array) -> str:
         columns += [(title, stops.points[order, axis].tolist()) for title, axis in axes]
 
     def rounded(lengths: Array) -> list[float]:
-        """On the globe, a metre is fine enough. Other units lose only their rounding errors."""
+        """Round to three decimals on the globe, and elsewhere remove only rounding errors."""
         return [
             round(each, 3) if problem.on_globe else float(f"{each:.12g}")
             for each in lengths.tolist()
@@ -46,14 +46,14 @@ def route_csv(problem: TourProblem, route: Array) -> str:
 
 
 def _style(source: Source) -> tuple[str, str]:
-    """Write as the user's table was written, which is how their spreadsheet expects it."""
+    """Return the separator and decimal mark of the user's table, to suit their spreadsheet."""
     if source.is_file and source.separator in (",", ";", "\t", "|"):
         return source.separator, source.decimal
     return ";" if source.decimal == "," else ",", source.decimal
 
 
 def as_before_export(table: Table) -> tuple[Table, str | None]:
-    """Take from one of our exported routes what the export added. Also returns its unit.
+    """Remove what the export added to an exported route. Return the table and its unit.
 
     Any other table is returned as it is, with None for the unit.
     """
@@ -71,7 +71,7 @@ def as_before_export(table: Table) -> tuple[Table, str | None]:
     columns[0] = [
         name * (name != f"Stop {row}") for name, row in zip(columns[0], rows, strict=False)
     ]
-    blank = [""] * len(table)  # in the place of ours, so that the columns keep their numbers
+    blank = [""] * len(table)  # replaces the added columns, so the others keep their numbers
     headings = [unguarded(each).removesuffix(_YOURS) for each in table.headings[2:-2]]
     plain = replace(
         table,

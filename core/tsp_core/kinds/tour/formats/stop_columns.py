@@ -13,14 +13,14 @@ from tsp_core.tables.options import ReadOptions
 from tsp_core.tables.table import Table, is_counting
 from tsp_core.tables.units import LENGTHS
 
-# The columns, what they hold if that is known, how much speaks for them, and any doubt.
+# A candidate is the columns, what they hold if known, the evidence for them, and any doubt.
 Candidate = tuple[tuple[int, ...], str | None, Evidence, str]
 _STREET_ADDRESS = re.compile(r"\d+\w?,? [^\W\d]{2,}\.? [^\W\d]|[^\W\d]{4,}\.? \d+\w?(?:,|$)")
 _PLACEHOLDER_WORDS = {"col", "column", "var", "field", "value", "dim", "unnamed"}
 
 
 def coordinate_candidates(table: Table, options: ReadOptions) -> list[Candidate]:
-    """Return each choice of coordinate columns that is as good as any other."""
+    """Return the most likely choices of coordinate columns, each with its evidence."""
     if options.columns is not None:
         columns = tuple(map(table.find, options.columns))
         if len(set(columns)) != len(columns) or len(columns) not in (1, 2):

@@ -1,4 +1,4 @@
-"""A table with one stop in each row."""
+"""Reads a table with one stop in each row."""
 
 import functools
 import re
@@ -51,7 +51,7 @@ def _read(
     export_unit: str | None,
     options: ReadOptions,
 ) -> Reading:
-    """`export_unit` is None unless the table is one of our own exports."""
+    """Read the stops. `export_unit` is None unless the table is an exported route."""
     kind = options.coordinates or _kind_by_compass(table, columns) or named_kind
     on_globe = kind in ("latlon", "lonlat")
     axes = []
@@ -165,7 +165,10 @@ def _plane(table: Table, columns: tuple[int, ...], notation: Notation) -> tuple[
 
 
 def _check_plane(table: Table, columns: tuple[int, ...], has_names: bool, is_headed: bool) -> None:
-    """Ask about degrees before the decimal mark, because degrees have no thousands."""
+    """Ask the user whether the coordinates are degrees, if they may be.
+
+    This comes before any question about the decimal mark, because degrees have no thousands.
+    """
     sample = (
         table.only(range(0, len(table), 1 + len(table) // 2000)) if len(table) > 2000 else table
     )

@@ -1,4 +1,4 @@
-"""TSPLIB problems and tours (Reinelt, 1991)."""
+"""Reads TSPLIB problems, and reads and writes TSPLIB tours (Reinelt, 1991)."""
 
 import itertools
 import re
@@ -30,7 +30,7 @@ _LOWER = {"LOWER_ROW": -1, "UPPER_COL": -1, "LOWER_DIAG_ROW": 0, "UPPER_DIAG_COL
 
 @dataclass(frozen=True)
 class _Part:
-    """A keyword's value, or a section's body."""
+    """Holds a keyword's value or a section's body, with the line on which it begins."""
 
     line: int
     text: str
@@ -123,7 +123,7 @@ def read_problem(text: str, options: ReadOptions) -> Reading:
 
 
 def _bare_problem(points: Array, names: list[str], options: ReadOptions) -> TourProblem:
-    """Without an EDGE_WEIGHT_TYPE, the nodes count as the rows of any table would."""
+    """Make a problem from a file without an EDGE_WEIGHT_TYPE, as from a table of stops."""
     if options.coordinates is None:
         check_plane(points, has_names=False, is_headed=True)
     return TourProblem.from_points(points, options.coordinates, names, lambda i: f"Node {names[i]}")
@@ -188,7 +188,7 @@ def _explicit_problem(parts: dict[str, _Part], size: int | None) -> TourProblem:
 
 
 def _ids(problem: TourProblem) -> Array:
-    """Each stop's TSPLIB id: its own where it came with one, or else its row from 1."""
+    """Return each stop's TSPLIB id: its own if it came with one, or else its row from 1."""
     names = problem.stops.names
     if problem.rule in _RULES.values() and all(
         name.isdecimal() and len(name) < 17 for name in names
@@ -200,7 +200,7 @@ def _ids(problem: TourProblem) -> Array:
 
 
 def _stops_of_ids(section: _Part, problem: TourProblem) -> Array:
-    """The stops that a section lists before its closing -1."""
+    """Return the stops that a section lists before its closing -1."""
     wanted = section.numbers()
     wanted = wanted[: np.append(wanted, -1).tolist().index(-1)]
     ids = _ids(problem)

@@ -1,1 +1,1 @@
-"""Lin-Kernighan and edge assembly together, region by region if need be."""
+"""Combines Lin-Kernighan with edge assembly crossover, region by region for huge problems."""

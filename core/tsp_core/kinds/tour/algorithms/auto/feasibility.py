@@ -10,11 +10,15 @@ from tsp_core.kinds.tour.problem import TourProblem
 
 MOST_STOPS = 200
 _MOST_ROUNDS = 100
-_MOST_NODES = 500  # of each branch-and-bound tree; unlike seconds, this repeats exactly
+_MOST_NODES = 500  # per branch-and-bound tree; unlike a time limit, this is reproducible
 
 
 def allowed_tour(problem: TourProblem, poll: Callable[[], None]) -> Array | None:
-    """Give each node one allowed successor, and cut off subtours until one loop is left."""
+    """Return a tour that meets every constraint, or None if none is found.
+
+    An integer program gives each node one allowed successor. Subtour elimination constraints are
+    added until the solution is a single loop.
+    """
     from scipy.optimize import LinearConstraint, milp
     from scipy.sparse import csr_array
 

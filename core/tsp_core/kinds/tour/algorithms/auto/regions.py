@@ -16,7 +16,7 @@ from tsp_core.kinds.tour.stops import Stops
 
 
 def divide(points: Array, size: int, rng: np.random.Generator) -> list[Array]:
-    """Compact groups of about `size` points. Their borders differ from call to call."""
+    """Divide the points into compact regions of about `size`, with new borders on each call."""
     axes = np.linalg.qr(rng.standard_normal((3, 3)))[0]
     if not points[:, 2].any():
         axes[:2, :2] = np.linalg.qr(rng.standard_normal((2, 2)))[0]
@@ -50,7 +50,7 @@ class LongTour:
         self._position[order] = np.arange(len(order))
 
     def improve(self, context: SearchContext, region: Array, members: int) -> int:
-        """Solve one region with so many members. Returns the number of tours tried."""
+        """Improve one region with a population of `members`. Return the number of tours tried."""
         slots = np.sort(self._position[region])
         graph = Graph(self._problem_within(slots))
         local_search, present = (
@@ -72,7 +72,7 @@ class LongTour:
         return tried
 
     def _problem_within(self, slots: Array) -> TourProblem:
-        """Its stops are numbered in the order in which the tour visits them now."""
+        """Return the subproblem of the stops at the tour positions `slots`, in tour order."""
         problem, stops = self._problem, self._graph.stops[self.order[slots]]
         leaving = np.flatnonzero(np.diff(slots, append=slots[0] + len(self.order)) > 1).tolist()
         outside = {(stop, (stop + 1) % len(slots)) for stop in leaving}

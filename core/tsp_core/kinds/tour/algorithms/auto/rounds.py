@@ -1,8 +1,8 @@
-"""In one round, Lin-Kernighan makes a population, and edge assembly runs until it converges.
+"""Runs one round: Lin-Kernighan makes a population, and edge assembly evolves it to convergence.
 
-When breeding slows down, the best tours of earlier rounds join the population, and its members are
-kicked now and then. Kicks bring in the edges that no member has, and drift across the plateaus of
-grid-like inputs.
+When progress slows down, the best tours of earlier rounds join the population, and its members are
+kicked (perturbed and improved again) now and then. Kicks bring in edges that no member has, and
+move between the equally long tours of grid-like inputs.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from tsp_core.kinds.tour.neighbours import nearest_neighbours
 
 SMALLEST_BATCH = 10
 _EFFORT = Effort((4, 2), 10)
-_ONE_WAY_EFFORT = Effort((2,), 6)  # there, a chain costs many times as much
+_ONE_WAY_EFFORT = Effort((2,), 6)  # with one-way costs, a move takes far longer to find
 _CHILDREN = 20
 _BATCHES_FROM = 4000
 _NODES_PER_OFFSPRING_BATCH = 1000
@@ -35,7 +35,7 @@ def new_local_search(graph: Graph, pool: ThreadPool) -> LocalSearch:
 
 
 def good_tours(context: SearchContext, local_search: LocalSearch, count: int) -> Iterator[Array]:
-    """Local optima from different starts, in batches."""
+    """Yield batches of locally optimal tours, made from different starting tours."""
     batch = max(SMALLEST_BATCH, _NODES_PER_BATCH // local_search.costs.size)
     for done in range(0, count, batch):
         tours = local_search.first_tours(context, min(batch, count - done))
@@ -47,7 +47,7 @@ class Round:
     def __init__(
         self, local_search: LocalSearch, tours: Array, elites: Array, patience: int
     ) -> None:
-        """`patience` is the number of kickings in a row that may fail to find a new best."""
+        """Begin a round. Kicks end once `patience` checks in a row find no shorter tour."""
         self.population = Population(local_search.costs, local_search.near, tours)
         self._local_search, self._elites, self._patience = local_search, elites, patience
         self._age = self._since_kicking = self._stagnant_kickings = self._idle = 0
@@ -55,10 +55,10 @@ class Round:
         self.is_over = False
 
     def advance(self, context: SearchContext) -> Iterator[int]:
-        """Run a generation. Yields the number of tours tried whenever there may be a gain."""
+        """Run one generation, and yield the number of tours tried after each part of it."""
         population = self.population
         if has_batches := population.costs.size >= _BATCHES_FROM:
-            # Long cycles are dear to mend and cost much diversity, so they are let in gradually.
+            # Long AB-cycles are slow to repair and reduce diversity, so they come in gradually.
             batches, longest = (
                 population.costs.size // _NODES_PER_OFFSPRING_BATCH,
                 30 * 1.1 ** min(self._age, 150),

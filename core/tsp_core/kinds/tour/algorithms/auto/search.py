@@ -1,4 +1,4 @@
-"""Rounds with ever larger populations. A very large problem gets ever larger regions instead."""
+"""Runs rounds with growing populations, or passes with growing regions for a huge problem."""
 
 import numpy as np
 
@@ -27,8 +27,8 @@ RouteContext = Context[TourProblem]
 _LONG_FROM = 25_000
 _LONG_ONE_WAY_FROM = 1200  # nodes, two for each stop
 _REGIONS_FROM = 150_000
-# The size of the regions and of their populations, pass by pass.
-# Two members means Lin-Kernighan alone.
+# Each pass has a size for its regions and a size for their populations.
+# With two members, only Lin-Kernighan runs.
 _PASSES = ((25_000, 2), (30_000, 24), (45_000, 32), (60_000, 48))
 _POPULATION_SIZES = (32, 48, 64, 96, 128, 192, 256)
 _MOST_POPULATION_NODES = 10_000_000
@@ -72,8 +72,8 @@ class TourAuto(Algorithm[TourProblem, Settings]):
         self.scores = graph.scores(graph.lengths(first))
         offer_best(context, graph, first)
         if relaxed is not None:
-            self._invite(context, graph.from_problem(relaxed.tour)[np.newaxis])
-        if graph.size < _LONG_FROM and self._long is None:  # a long wait needs a first tour
+            self._add_elites(context, graph.from_problem(relaxed.tour)[np.newaxis])
+        if graph.size < _LONG_FROM and self._long is None:  # larger problems do this in `step`
             self._add_members(context)
         if len(problem) <= feasibility.MOST_STOPS and context.best and context.best.violation:
             self._begin_with_allowed_tour(context)
@@ -84,8 +84,8 @@ class TourAuto(Algorithm[TourProblem, Settings]):
             self._elites = np.vstack([self._graph.from_problem(tour), self._elites])
             self._add_members(context)
 
-    def _invite(self, context: RouteContext, tours: Array) -> None:
-        """Polish a tour, and keep it as a elite for the populations."""
+    def _add_elites(self, context: RouteContext, tours: Array) -> None:
+        """Improve the tours by local search, and keep them as elites for the populations."""
         self._local_search = new_local_search(self._graph, context.pool)
         keep_locks(self._graph.costs, tours)
         self._local_search.improve(context, tours)
@@ -106,7 +106,7 @@ class TourAuto(Algorithm[TourProblem, Settings]):
             self._breed(context, self._round)
 
     def _add_members(self, context: RouteContext) -> None:
-        """Make the members of the next population; for a long tour, a few in each generation."""
+        """Make the members of the next population. On a large problem, each call adds a few."""
         graph = self._graph
         self._local_search = local_search = self._local_search or new_local_search(
             graph, context.pool
@@ -116,7 +116,7 @@ class TourAuto(Algorithm[TourProblem, Settings]):
             self._largest_population,
         )
         missing = members - sum(map(len, self._new_members))
-        few = SMALLEST_BATCH if self._new_members else 2  # the first two are soon there to show
+        few = SMALLEST_BATCH if self._new_members else 2  # two tours can be shown early
         now = missing if graph.size < _LONG_FROM else min(missing, few)
         for tours in good_tours(context, local_search, now):
             context.evaluations += len(tours)

@@ -1,1 +1,1 @@
-"""The Held-Karp lower bound, and the α-nearness that comes with it."""
+"""Computes the Held-Karp lower bound, and the α-nearness of edges that follows from it."""

@@ -22,8 +22,8 @@ MAX_BOUND_STOPS = 200_000  # the proof looks at every pair
 _NODES_PER_SLICE = 200_000
 _PAIRS_PER_SLICE = 10_000_000
 _NODE_STEPS = 25_000_000
-# Each climb's share of the steps, and its first step.
-# Far clusters need node penalties of many typical legs.
+# Each phase of the ascent has a share of the iterations and a first step size.
+# Distant clusters need node penalties that are many times the length of a typical leg.
 _CLIMBS = ((0.02, 0.1), (0.03, 1), (0.05, 3), (0.1, 3), (0.65, 3), (0.15, 0.03))
 
 
@@ -62,7 +62,10 @@ class Ascent:
         self.penalties = state[2]
 
     def proven(self) -> float:
-        """The bound, in scaled costs. Edges that the sparse graph lacked are added to it."""
+        """Return the bound that the node penalties prove over all edges, in scaled costs.
+
+        Any edge of the minimum 1-tree that the sparse graph lacks is added to it.
+        """
         costs, tree, stride = self._costs, self.tree, 1 + _PAIRS_PER_SLICE // self._costs.size
         for first in range(0, costs.size, stride):
             trees.span_dense(costs, self.ceiling, self.penalties, tree, first, first + stride)
@@ -73,7 +76,7 @@ class Ascent:
 
 
 def alpha_nearest(costs: Costs, count: int, poll: Callable[[], None]) -> Neighbours:
-    """Each node's `count` likeliest partners on a shortest tour, sorted by cost."""
+    """Return each node's `count` best neighbours by α-nearness, sorted by cost."""
     ascent = Ascent(costs, poll)
     ascent.climb(min(100, max(10, 3_000_000 // costs.size)), 0.05, 0.005)
     edges, alphas = ascent.edges, np.empty(len(ascent.edges.others))
@@ -98,7 +101,7 @@ def alpha_nearest(costs: Costs, count: int, poll: Callable[[], None]) -> Neighbo
 
 
 def lower_bounds(problem: TourProblem, poll: Callable[[], None] = lambda: None) -> Iterator[float]:
-    """Rising lengths that no route can beat. There are none for too many stops."""
+    """Yield rising lower bounds on the route's length. Too large a problem yields none."""
     if (optimum := problem.obvious_optimum()) is not None:
         yield float(optimum[1][VALUE])
         return
@@ -133,5 +136,5 @@ def _scaled_bounds(
 
 
 def meets_bound(length: float, bound: float | None) -> bool:
-    """Tell whether a bound proves a length optimal. Lengths that are not whole are rounded."""
+    """Tell whether a lower bound proves a length optimal, allowing for rounding errors."""
     return bound is not None and length - bound <= 1e-9 * abs(length)

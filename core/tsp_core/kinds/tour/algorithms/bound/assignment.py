@@ -1,9 +1,10 @@
-"""One-way costs, helped by the cheapest way to give each stop a successor.
+"""Solves the assignment relaxation of a problem with asymmetric (one-way) costs.
 
-That assignment may fall into several loops. Joined, they make a first tour (Karp, 1979), which is
-often the best one where costs have little geometry. The assignment also gives each stop a node
-penalty for leaving and one for arriving. Every tour pays each node penalty once, so taking them off
-the legs changes no comparison of tours, but a stop's cheapest legs become its likeliest ones.
+The relaxation gives each stop a successor at the least total cost, and may form several loops.
+Joining them makes a first tour (Karp, 1979), which is often the best one where costs have little
+geometry. The relaxation also gives each stop one node penalty for leaving and one for arriving.
+Every tour pays each penalty once, so subtracting them from the legs keeps the ranking of tours,
+while a stop's cheapest legs become those most likely to be in a shortest tour.
 """
 
 from collections.abc import Callable
@@ -14,9 +15,8 @@ import numpy as np
 from tsp_core.jit.decorators import Array, inline, kernel
 from tsp_core.kinds.tour.costs import NOBODY, Costs, cost
 
-_FEWEST_STOPS = (
-    30  # with fewer, node penalties would not be small beside the penalty for a broken constraint
-)
+# With fewer stops, node penalties would not be small beside the penalty for a broken constraint.
+_FEWEST_STOPS = 30
 _PRICES_PER_SLICE = 20_000_000
 
 
@@ -33,7 +33,7 @@ class _Assignment(NamedTuple):
 
 
 class _Search(NamedTuple):
-    """Scratch space for one shortest path."""
+    """Holds the scratch buffers for one shortest-path search."""
 
     distance: Array
     came_from: Array
@@ -41,7 +41,7 @@ class _Search(NamedTuple):
 
 
 def relax(costs: Costs, poll: Callable[[], None]) -> Relaxation | None:
-    """None where it would not help."""
+    """Solve the assignment relaxation, or return None for symmetric costs or few stops."""
     if not is_worth_assigning(costs):
         return None
     prices, found, floor = assign(costs, poll)
@@ -58,11 +58,10 @@ def is_worth_assigning(costs: Costs) -> bool:
 
 
 def assign(costs: Costs, poll: Callable[[], None]) -> tuple[Array, _Assignment, int]:
-    """The price of each leg, the cheapest assignment, and a cost that no tour is below."""
+    """Return the cost of each leg, the cheapest assignment, and a lower bound on tour costs."""
     size = costs.size
-    most = costs.penalty // (
-        2 * size
-    )  # a constraint counts as two long legs, so node penalties stay small
+    # A constraint counts as two long legs here, so that the node penalties stay small.
+    most = costs.penalty // (2 * size)
     prices, stride = np.empty((size, size), np.int64), 1 + _PRICES_PER_SLICE // (10 * size)
     for first in range(0, size, stride):
         _fill_prices(costs, most, first, prices[first : first + stride])
@@ -76,11 +75,13 @@ def assign(costs: Costs, poll: Callable[[], None]) -> tuple[Array, _Assignment, 
 
 
 def _less_penalties(costs: Costs, leaving: Array, arriving: Array) -> Costs:
-    """The dummy node pays node penalties too, so it becomes a stop like the others."""
+    """Return the costs with the node penalties subtracted.
+
+    The dummy node has penalties too, so it becomes a stop like the others.
+    """
     share, rest = divmod(int(leaving.sum() + arriving.sum()), len(leaving))
-    leaving = (
-        leaving - share - (np.arange(len(leaving)) < rest)
-    )  # now the node penalties add up to nothing
+    # Shift the node penalties so that they add up to zero.
+    leaving = leaving - share - (np.arange(len(leaving)) < rest)
     matrix = np.pad(costs.matrix, (0, len(leaving) - len(costs.matrix)))
     matrix *= costs.scale
     np.trunc(matrix, out=matrix)  # as `cost` does; whole numbers this small are exact as floats
@@ -102,7 +103,7 @@ def _fill_prices(costs: Costs, most: int, first: int, rows: Array) -> None:
 
 @kernel
 def _assign_from(prices: Array, origin: int, found: _Assignment, search: _Search) -> int:
-    """Assign the origins from this one on, for a slice of time. Returns the next."""
+    """Assign origins from `origin` on, for a limited amount of work. Return the next origin."""
     work = 0
     while origin < len(prices) and work < _PRICES_PER_SLICE:
         work += _add_origin(prices, origin, found, search) * len(prices)
@@ -112,7 +113,10 @@ def _assign_from(prices: Array, origin: int, found: _Assignment, search: _Search
 
 @inline
 def _add_origin(prices: Array, origin: int, found: _Assignment, search: _Search) -> int:
-    """Make room along the shortest path to a free target (Jonker and Volgenant, 1987)."""
+    """Assign `origin` along a shortest augmenting path (Jonker and Volgenant, 1987).
+
+    Return the number of targets that the search reached.
+    """
     penalties, distance, targets = found.arrival_penalties, search.distance, search.targets
     for target in range(len(prices)):
         targets[target], distance[target] = target, np.iinfo(np.int64).max
@@ -140,7 +144,7 @@ def _add_origin(prices: Array, origin: int, found: _Assignment, search: _Search)
 
 
 def _joined(prices: Array, successor: Array, poll: Callable[[], None]) -> Array:
-    """From the largest loop down, each is opened into the tour where that costs least."""
+    """Join the loops into one tour, largest first, inserting each where that costs least."""
     tour, *loops = sorted(loops_of(successor.tolist()), key=len, reverse=True)
     for loop in loops:
         onward, around = np.roll(tour, -1), np.roll(loop, -1)

@@ -1,7 +1,8 @@
-"""Minimum 1-trees: a spanning tree of every node but node 0, and the two cheapest edges of node 0.
+"""Computes minimum 1-trees, which give lower bounds on the length of a tour.
 
-Every tour is a 1-tree. A node penalty on each node changes all tours alike but not all trees, so
-any node penalties give a lower bound (Held and Karp, 1971).
+A minimum 1-tree is a minimum spanning tree of every node but node 0, plus the two cheapest edges of
+node 0. Every tour is a 1-tree. Node penalties change the cost of all tours equally, but not that of
+all trees, so any choice of penalties gives a lower bound (Held and Karp, 1971).
 """
 
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from tsp_core.kinds.tour.costs import Costs, cost
 
 
 class Edges(NamedTuple):
-    """Both directions of each edge, grouped by their first node."""
+    """Holds both directions of each edge of a sparse graph, grouped by their first node."""
 
     bounds: Array
     others: Array
@@ -38,7 +39,10 @@ def new_tree(size: int) -> Tree:
 
 @inline
 def price_of(costs: Costs, ceiling: float, a: int, b: int) -> float:
-    """The cost, with `ceiling` in the place of the penalty, which is too large for a float."""
+    """Return an edge's cost as a float, with `ceiling` in place of the constraint penalty.
+
+    The penalty itself is too large for precise sums of floats.
+    """
     own = cost(costs, a, b)
     if abs(own) < costs.penalty // 2:
         return float(own)
@@ -64,7 +68,7 @@ def _rise(tree: Tree, node: int, slot: int) -> None:
 
 @inline
 def _pop(tree: Tree, count: int) -> int:
-    """Take the cheapest off a heap that is left with `count` nodes."""
+    """Remove and return the heap's cheapest node. `count` is the heap's size afterwards."""
     top, slot = tree.heap[0], 0
     while 2 * slot + 1 < count:
         child = 2 * slot + 1
@@ -88,7 +92,7 @@ def _offer_to_node_0(tree: Tree, other: int, price: float) -> None:
 
 @helper
 def span_sparse(edges: Edges, penalties: Array, tree: Tree) -> None:
-    """Prim's method on connected edges."""
+    """Fill `tree` with the minimum 1-tree of a connected sparse graph, by Prim's algorithm."""
     for node in range(len(penalties)):
         tree.slot[node], tree.price[node] = _UNSEEN, np.inf
     tree.slot[0] = tree.slot[1] = _JOINED
@@ -119,9 +123,9 @@ def span_sparse(edges: Edges, penalties: Array, tree: Tree) -> None:
 def span_dense(
     costs: Costs, ceiling: float, penalties: Array, tree: Tree, first: int, end: int
 ) -> None:
-    """Steps `first` to `end` of Prim's method over all edges.
+    """Run the steps from `first` to `end` of Prim's algorithm on the complete graph.
 
-    `order` holds the waiting nodes too.
+    Between calls, `tree.order` also holds the nodes that are not in the tree yet.
     """
     size = costs.size
     if first == 0:
@@ -146,10 +150,11 @@ def span_dense(
 
 @kernel
 def ascend(edges: Edges, tree: Tree, steps: Array, record: float, state: Array) -> float:
-    """Raise the node penalties of nodes with more than two edges, and lower those of leaves.
+    """Improve the node penalties by subgradient ascent, and return the best bound so far.
 
-    `state` holds the node penalties, their momentum, the node penalties that gave `record`, and
-    scratch. Returns the new record.
+    Each step raises the penalties of nodes with more than two edges, and lowers those of leaves.
+    The rows of `state` hold the penalties, their momentum, the penalties that gave the bound
+    `record`, and a scratch buffer.
     """
     penalties, momentum, best_penalties, excess = state[0], state[1], state[2], state[3]
     for step in steps:
@@ -160,7 +165,7 @@ def ascend(edges: Edges, tree: Tree, steps: Array, record: float, state: Array) 
             bound += tree.price[node] - 2 * penalties[node]
         for node in range(len(penalties)):
             excess[tree.parent[node]] += 1
-        excess[0] += 1  # it owns the root's entry too
+        excess[0] += 1  # the root's entry holds the second edge of node 0
         excess[1] -= 1
         for node in range(len(penalties)):
             if bound > record:
@@ -173,7 +178,7 @@ def ascend(edges: Edges, tree: Tree, steps: Array, record: float, state: Array) 
 
 @kernel
 def alpha_values(edges: Edges, penalties: Array, tree: Tree, alphas: Array) -> None:
-    """By how much forcing each edge into the tree would lengthen it (Helsgaun, 2000)."""
+    """Fill `alphas` with how much forcing each edge lengthens the 1-tree (Helsgaun, 2000)."""
     span_sparse(edges, penalties, tree)
     rank = tree.heap
     for joined in range(len(penalties) - 1):

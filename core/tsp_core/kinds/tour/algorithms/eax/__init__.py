@@ -1,1 +1,1 @@
-"""A genetic algorithm with edge assembly crossover (Nagata and Kobayashi, 2013)."""
+"""Implements the genetic algorithm with edge assembly crossover (Nagata and Kobayashi, 2013)."""

@@ -1,7 +1,8 @@
-"""Grows a child from one AB-cycle to a block of them.
+"""Extends a child from one AB-cycle to a block of several.
 
-Late in a run, single cycles mostly break the tour into pieces that are dear to join. The cycles
-that reach out of the smallest piece are how parent B joins it, so they are swapped in as well.
+Late in a run, a single cycle mostly breaks the tour into subtours that are costly to join. The
+cycles that lead out of the smallest subtour hold the edges by which parent B connects it, so they
+are applied as well.
 """
 
 from tsp_core.jit.decorators import Array, helper, inline, signed, unsigned
@@ -19,7 +20,7 @@ from tsp_core.kinds.tour.algorithms.eax.subtours import (
 from tsp_core.kinds.tour.costs import NOBODY, Costs
 
 _MOST_ADDED = 8
-# Beyond these, one child would take time in proportion to the whole tour.
+# Beyond these limits, one child would take time in proportion to the whole tour.
 _LARGEST_LOOP = 1500
 _LONGEST_CYCLE = 200
 
@@ -34,8 +35,8 @@ def grow_block(
     parts: Subtours,
     stream: Array,
 ) -> int:
-    """The child holds the cycle `centre`. Returns the further gain."""
-    block, gain = cycles.path, 0  # the walk is over, so its array is free
+    """Apply more AB-cycles to a child that has the cycle `centre`. Return the added gain."""
+    block, gain = cycles.path, 0  # the search for cycles is over, so its buffer is reused
     block[0] = centre
     for size in range(1, 2 + below(stream, _MOST_ADDED)):
         pieces = find_subtours(child, parent, parts)
@@ -56,7 +57,10 @@ def grow_block(
 
 @inline
 def _way_out(cycles: Cycles, loop: Array, used: Array, stream: Array) -> int:
-    """An unused cycle that lies partly in the ring, or NOBODY. A short one is likelier."""
+    """Pick an unused AB-cycle that lies partly in the subtour `loop`, or return NOBODY.
+
+    The choice is random, and favours short cycles.
+    """
     met, count = cycles.differing, 0
     for node in loop:
         for side in range(2):

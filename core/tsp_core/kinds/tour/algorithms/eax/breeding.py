@@ -1,11 +1,11 @@
-"""Breeds each pair of parents and picks the child that will replace the first.
+"""Crosses each pair of parents and picks the child that will replace the first parent.
 
-Breeding only reads the population, so threads can take the pairs in any order. The chosen
-children are then committed one after another.
+Breeding only reads the population, so threads can take the pairs in any order. The chosen children
+are then committed one after another.
 
-Comparing two parents takes time in proportion to the whole tour, and a child changes a few edges.
-So a pair of long tours has many offspring batches, and the changes of their best children are
-combined.
+Comparing two parents takes time in proportion to the whole tour, whereas a child changes only a few
+edges. A pair of long tours therefore has many batches of offspring, and the changes made by the
+best child of each batch are combined.
 """
 
 from typing import NamedTuple
@@ -55,7 +55,7 @@ _NO_LOSS = 1e-9
 
 
 class Scratch(NamedTuple):
-    """One thread's scratch space."""
+    """Holds the scratch buffers of one thread."""
 
     cycles: Cycles
     child: Child
@@ -68,7 +68,7 @@ def new_scratch(size: int) -> Scratch:
 
 
 class Offspring(NamedTuple):
-    """One row per pair: its chosen child, as changes to parent A."""
+    """Holds the chosen child of each pair of parents, as a row of changes to parent A."""
 
     changes: Array  # [pair, change]: a node and its two new neighbours
     tallies: Array  # [pair]: its CHANGES and their GAIN, children TRIED, FRUITFUL batches, a CYCLE
@@ -79,16 +79,16 @@ def new_offspring(pairs: int, size: int) -> Offspring:
 
 
 def entropy_terms(members: int) -> Array:
-    """What an edge that k members use adds to the population's edge entropy, for each k."""
+    """Return, for each k, what an edge that k members use adds to the edge entropy."""
     shares = np.arange(1, members + 2) / members
     return np.append(0.0, -shares * np.log(shares))
 
 
 class BreedingTerms(NamedTuple):
-    """How each pair breeds."""
+    """Holds the parameters with which each pair of parents is crossed."""
 
-    batches: int  # each gives its best child, and those that fit together become one
-    children: int  # in a offspring batch
+    batches: int  # the best children of the batches are combined where they are compatible
+    children: int  # in each batch
     longest_cycle: int
     uses_blocks: bool
     entropy: Array
@@ -156,7 +156,10 @@ def _best_child(
     count: int,
     changes: Array,
 ) -> tuple[int, int, int]:
-    """Writes its `changes`. Returns its gain, the number of those, and the index of its cycle."""
+    """Find the best child of one batch, and write how it differs from A into `changes`.
+
+    Return its gain, the number of its changes, and the index of its AB-cycle.
+    """
     cycles, child, parts = scratch.cycles, scratch.child, scratch.subtours
     best, best_merit = (0, 0, 0), -1.0  # the merit of changing neither length nor diversity
     for index in range(batch, count, terms.batches):
@@ -169,8 +172,9 @@ def _best_child(
         gain = merge_subtours(costs, near, child, parent, parts, gain)
         if gain > 0 or (gain == 0 and terms.batches == 1):
             loss = _entropy_loss(census, terms.entropy, parent.links, child)
-            # Section 2.4: the largest gain for the least diversity lost. Failing that, a child
-            # as long as its parent that adds diversity: this drifts across the plateaus of grids.
+            # Prefer the largest gain per diversity lost (Nagata and Kobayashi, 2013, section 2.4).
+            # Failing that, take a child that is as long as its parent and adds diversity, so that
+            # the search moves on among the many equally long tours of a grid.
             merit = gain / max(loss, _NO_LOSS) if gain else -np.exp(loss + _NO_LOSS)
             if merit > best_merit:
                 best, best_merit = (gain, _note_changes(child, changes), index), merit
@@ -180,7 +184,7 @@ def _best_child(
 
 @helper
 def _fit_together(parent: Member, changes: Array, scratch: Scratch) -> bool:
-    """Whether the changes of several children are at different nodes, and leave one tour."""
+    """Tell whether several children's changes touch different nodes and leave a single tour."""
     child, is_apart = scratch.child, True
     for row in range(len(changes)):
         is_apart = not child.is_touched[changes[row, 0]]
@@ -215,7 +219,10 @@ def _note_changes(child: Child, changes: Array) -> int:
 
 @kernel
 def commit(population: LinkedTours, lineup: Array, offspring: Offspring) -> tuple[int, int]:
-    """Let the chosen children replace their parents. Returns the sums of TRIED and FRUITFUL."""
+    """Replace each parent A with its chosen child.
+
+    Return the number of children tried, and the number of batches that shortened a tour.
+    """
     tried = fruitful = 0
     for pair in range(len(lineup) - 1):
         member, tally = lineup[pair], offspring.tallies[pair]
@@ -229,5 +236,5 @@ def commit(population: LinkedTours, lineup: Array, offspring: Offspring) -> tupl
 
 @kernel
 def repeat_cycles(a: Array, b: Array, count: int, scratch: Scratch) -> None:
-    """Find a pair's first cycles again, from the seed in `bench.stream`."""
+    """Find a pair's first `count` AB-cycles again, from the seed in `scratch.stream`."""
     find_cycles(a, b, count, scratch.stream, scratch.cycles)

@@ -1,4 +1,4 @@
-"""A child under construction: parent A's links, and a note of where they were changed."""
+"""Holds a child under construction, as a copy of parent A's links and a list of the changes."""
 
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ def relink(child: Child, node: int, old: int, new: int) -> None:
 
 @inline
 def set_node(child: Child, parent: Member, node: int, first: int, second: int) -> None:
-    """Give a node that is still untouched both its neighbours."""
+    """Set both neighbours of a node that the child has not changed yet."""
     child.links[node, 0], child.links[node, 1] = first, second
     child.touched[child.counts[TOUCHED]], child.is_touched[node] = node, True
     child.counts[TOUCHED] += 1
@@ -52,7 +52,10 @@ def set_node(child: Child, parent: Member, node: int, first: int, second: int) -
 
 @helper
 def swap_in_cycle(costs: Costs, child: Child, position: Array, cycle: Array) -> int:
-    """Exchange a cycle's edges of A for those of B. Returns the gain; subtours may result."""
+    """Replace an AB-cycle's edges of A with those of B, and return the gain.
+
+    The child may then consist of several subtours.
+    """
     gain, size = 0, len(position)
     for step in range(0, len(cycle), 2):
         before, a, b = cycle[step - 1], cycle[step], cycle[step + 1]
@@ -69,7 +72,7 @@ def swap_in_cycle(costs: Costs, child: Child, position: Array, cycle: Array) -> 
 
 @inline
 def revert(child: Child, parent: Array) -> None:
-    """Make the child a copy of the links `parent` again."""
+    """Undo the child's changes, so that its links equal `parent` again."""
     for node in child.touched[: child.counts[TOUCHED]]:
         at = unsigned(node)
         child.links[at, 0], child.links[at, 1] = parent[at, 0], parent[at, 1]
@@ -79,7 +82,10 @@ def revert(child: Child, parent: Array) -> None:
 
 @inline
 def lost_link(links: Array, other: Array, node: int, side: int) -> int:
-    """The neighbour on one side of a node, if `other` lacks that edge; each edge from one end."""
+    """Return a node's neighbour on one side if `other` lacks that edge, or else NOBODY.
+
+    An edge is reported only from its lower-numbered end, so that it counts once.
+    """
     neighbour = links[node, side]
     lost = (neighbour > node) & (neighbour != other[node, 0]) & (neighbour != other[node, 1])
     return neighbour if lost else NOBODY

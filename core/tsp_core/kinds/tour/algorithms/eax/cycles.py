@@ -21,7 +21,7 @@ class Cycles(NamedTuple):
     path: Array  # the random walk so far; it leaves even steps by an edge of A
     step_at: Array  # [node, parity]: where the walk has passed it, or NOBODY
     owners: Array  # [node]: the two cycles that pass through it, or NOBODY
-    inside: Array  # [cycle]: zero, but for counting while a block grows
+    inside: Array  # [cycle]: a counter that is zero except while a block grows
 
 
 def new_cycles(size: int) -> Cycles:
@@ -53,7 +53,7 @@ def note_owners(cycles: Cycles, count: int) -> None:
 
 @helper
 def find_cycles(a: Array, b: Array, most: int, stream: Array, cycles: Cycles) -> int:
-    """Find up to `most` random cycles between the links `a` and `b`. Returns how many."""
+    """Find up to `most` random AB-cycles of the parents `a` and `b`, and return their number."""
     left = _note_differences(a, b, cycles)
     path, step_at, count, step = cycles.path, cycles.step_at, 0, 0
     while count < most:
@@ -85,7 +85,7 @@ def find_cycles(a: Array, b: Array, most: int, stream: Array, cycles: Cycles) ->
 @inline
 def _note_differences(a: Array, b: Array, cycles: Cycles) -> int:
     count = 0
-    for node in range(len(a)):  # without branches: most nodes agree, but not predictably
+    for node in range(len(a)):  # this avoids branches, which would be hard to predict
         cycles.differing[unsigned(count)] = node
         same_sum = a[node, 0] + a[node, 1] == b[node, 0] + b[node, 1]
         count += 1 - (same_sum & ((a[node, 0] == b[node, 0]) | (a[node, 0] == b[node, 1])))

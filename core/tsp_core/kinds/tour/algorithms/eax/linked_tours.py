@@ -1,4 +1,4 @@
-"""Tours stored as links between nodes, so that a child costs only as much as it changes."""
+"""Stores tours as links between nodes, so that the work for a child depends on its changes."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ class LinkedTours(NamedTuple):
 
 
 class Member(NamedTuple):
-    """One member's rows of the population."""
+    """Holds views of one member's rows in the population's arrays."""
 
     links: Array
     order: Array
@@ -101,7 +101,7 @@ def refresh(population: LinkedTours, member: int) -> None:
 
 @inline
 def edge_count(census: Array, a: int, b: int) -> int:
-    """How many members use an edge. A vectorised scan beats a hash table at these sizes."""
+    """Count the members that use an edge. At these sizes, a scan is faster than a hash table."""
     row, wanted, count = census[unsigned(a)], np.int32(b), np.int32(0)
     for slot in range(len(row)):
         count = np.int32(count + (row[slot] == wanted))

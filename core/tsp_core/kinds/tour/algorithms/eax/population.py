@@ -1,4 +1,4 @@
-"""A population of tours of one graph, bred a generation at a time."""
+"""Holds a population of tours of one graph, and evolves it one generation at a time."""
 
 import functools
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class Population:
         self._offspring = breeding.new_offspring(self._pairs_per_slice, costs.size)
         self._scratches: dict[int, breeding.Scratch] = {}
         self.uses_blocks = False
-        self.improved = 1.0  # the share of offspring batches that did so in the last generation
+        self.improved = 1.0  # the share of the last generation's batches that shortened a tour
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -46,7 +46,7 @@ class Population:
         replace_members(self.costs, self.members, members, tours)
 
     def admit(self, elites: Array) -> None:
-        """Put tours in the places of the worst members."""
+        """Replace the worst members, at most half of the population, with `elites`."""
         elites = elites[: len(self) // 2]
         self.replace(self.lengths.argsort(kind="stable")[::-1][: len(elites)].copy(), elites)
 
@@ -60,7 +60,10 @@ class Population:
     def generation(
         self, context: SearchContext, children: int, batches: int = 1, longest_cycle: int = 2**31
     ) -> Iterator[int]:
-        """Each member meets the next in a random ring. Yields each slice's number of children."""
+        """Cross each member with the next one in a random cyclic order.
+
+        The pairs are bred in slices. Yield the number of children tried in each slice.
+        """
         loop = context.rng.permutation(len(self))
         loop = np.concatenate([loop, loop[:1]])
         terms = breeding.BreedingTerms(
@@ -101,7 +104,7 @@ class Population:
         return counts
 
     def __getstate__(self) -> dict[str, Any]:
-        """A checkpoint needs only the links; the rest follows from them."""
+        """Return the state for a checkpoint, without the arrays that can be rebuilt."""
         return vars(self) | {"members": self.members.links, "_offspring": None, "_scratches": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The generation loop around edge assembly crossover."""
+"""Runs the generations of the genetic algorithm with edge assembly crossover."""
 
 from dataclasses import dataclass
 
@@ -133,7 +133,10 @@ class Eax(Algorithm[TourProblem, EaxSettings]):
         return self._members.is_uniform or min(self._idle, stagnation) >= _PATIENCE
 
     def restart(self, context: Context[TourProblem], settings: EaxSettings) -> None:
-        """Begin again with more members. The old best stays out, or it would take over at once."""
+        """Begin again with new members, and with more of them if the size limits allow.
+
+        The best tour so far is left out, because it would take over the population at once.
+        """
         if 2 * self._wanted(settings) * self._graph.size < 5_000_000:
             self._growth = min(1.5 * self._growth, 8.0)
         self._populate(context, settings, np.empty((0, self._graph.size), np.int32))

@@ -1,4 +1,4 @@
-"""Finds the subtours into which a child has fallen, and merges them, smallest first.
+"""Finds the subtours of a child, and merges them into one tour, smallest first.
 
 The removed edges cut parent A's sequence into segments. Subtours are traced segment by segment, so
 finding them takes no time in proportion to the whole tour.
@@ -14,7 +14,8 @@ from tsp_core.kinds.tour.algorithms.eax.linked_tours import Member, onward
 from tsp_core.kinds.tour.costs import NOBODY, Costs, cost
 from tsp_core.kinds.tour.neighbours import Neighbours
 
-# A child that has gained nothing yet seldom will, so it does not get a long search for a joint.
+# A child with no gain so far seldom ends with one, so it is given up if a subtour of more than
+# this many nodes would have to be merged.
 _WORTH_A_SEARCH = 150
 _SAMPLE = 250
 _NO_JOINT = np.iinfo(np.int64).max
@@ -43,7 +44,7 @@ def merge_subtours(
     parts: Subtours,
     gain: int,
 ) -> int:
-    """Make the child one tour. Returns what is left of `gain`, or -1 on giving up."""
+    """Merge the child's subtours. Return what is left of `gain`, or -1 after giving up."""
     count = find_subtours(child, parent, parts)
     cuts = child.cuts[: child.counts[CUTS] + 1]
     for _ in range(count - 1):
@@ -75,7 +76,7 @@ def merge_subtours(
 
 @helper
 def find_subtours(child: Child, parent: Member, parts: Subtours) -> int:
-    """Returns how many there are."""
+    """Record the child's subtours in `parts`, and return their number."""
     child.cuts[child.counts[CUTS]] = len(parent.order) - 1
     cuts = child.cuts[: child.counts[CUTS] + 1]
     _sort(cuts)
@@ -84,7 +85,7 @@ def find_subtours(child: Child, parent: Member, parts: Subtours) -> int:
 
 @inline
 def mark(child: Child, parts: Subtours, subtour: int, loop: Array) -> None:
-    """Fill `loop` with the subtour's nodes, which are then `in_loop`."""
+    """Fill `loop` with the subtour's nodes, and flag them in `parts.in_loop`."""
     node = signed(parts.some_node[subtour])
     previous = signed(child.links[node, 0])
     for slot in range(len(loop)):
@@ -100,7 +101,10 @@ def unmark(parts: Subtours, loop: Array) -> None:
 
 @inline
 def _sort(items: Array) -> None:
-    """Shell sort: there are usually a handful, but thousands when the parents are random."""
+    """Sort in place by Shell sort, which suits both a handful of items and thousands.
+
+    There are usually a handful of cuts, but thousands when the parents are random tours.
+    """
     gap = 1
     while 9 * gap < len(items):
         gap = 3 * gap + 1
@@ -171,7 +175,11 @@ def smallest_of(parts: Subtours, count: int) -> int:
 def _cheapest_joint(
     costs: Costs, near: Neighbours, links: Array, loop: Array, in_loop: Array
 ) -> tuple[int, int, int, int, int]:
-    """The cheapest exchange of a-b in the ring and c-d outside it for a-c and b-d."""
+    """Find the cheapest way to join the subtour `loop` to another one.
+
+    The edge a-b inside it and the edge c-d outside it are replaced by a-c and b-d. Return the added
+    cost, followed by a, b, c and d.
+    """
     best = (_NO_JOINT, 0, 0, 0, 0)
     for a in loop:
         for rank in range(near.nodes.shape[1]):
@@ -187,7 +195,10 @@ def _cheapest_joint(
 def _sampled_joint(
     costs: Costs, near: Neighbours, child: Child, parent: Member, parts: Subtours, subtour: int
 ) -> tuple[int, int, int, int, int]:
-    """A large subtour has cheap joints in plenty, so a sample of its nodes is enough."""
+    """Find a cheap way to join a large subtour to another, from a sample of its nodes.
+
+    A large subtour can be joined cheaply in many places, so a sample is enough.
+    """
     cuts, best = child.cuts[: child.counts[CUTS] + 1], (_NO_JOINT, 0, 0, 0, 0)
     for segment in range(len(cuts)):
         if parts.label[segment] != subtour:
@@ -207,7 +218,11 @@ def _sampled_joint(
 def _distant_joint(
     costs: Costs, links: Array, loop: Array, in_loop: Array, best: tuple[int, int, int, int, int]
 ) -> tuple[int, int, int, int, int]:
-    """Go back and forth between the ring and the rest, each time to the cheapest partner."""
+    """Find a way to join a subtour to another when the neighbour lists offer none.
+
+    The search alternates between the nodes outside and inside the subtour, and each time moves to
+    the cheapest partner.
+    """
     a = signed(loop[0])
     for _ in range(2):
         for c in range(costs.size):

@@ -1,1 +1,1 @@
-"""Lin and Kernighan's local search (1973), chained by kicks (Martin, Otto and Felten, 1991)."""
+"""Runs Lin and Kernighan's search (1973), chained by kicks (Martin, Otto and Felten, 1991)."""

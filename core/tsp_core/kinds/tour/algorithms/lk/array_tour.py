@@ -1,4 +1,4 @@
-"""A tour under repair: an array whose changes can be undone, and the nodes still to look at."""
+"""Stores a tour as an array, with an undo log and a queue of nodes to search (don't-look bits)."""
 
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ def new_tour(size: int) -> ArrayTour:
 
 @inline
 def wrapped(slot: int, size: int) -> int:
-    """For slots from -size to 2 size - 1, without a division."""
+    """Return `slot` modulo `size` without dividing, for slots from -size to 2 * size - 1."""
     return slot + size * (slot < 0) - size * (slot >= size)
 
 
@@ -73,12 +73,12 @@ def _reverse_slots(order: Array, position: Array, first: int, length: int) -> No
 
 @inline
 def reverse_path(tour: ArrayTour, outside: int, first: int, last: int) -> None:
-    """Turn round the path from `first` to `last`, where `outside` is the node before `first`."""
+    """Reverse the path from `first` to `last`, where `outside` is the node before `first`."""
     size, low, high = len(tour.order), signed(tour.position[first]), signed(tour.position[last])
     if node_at(tour, low - 1) != outside:
         low, high = high, low
     length = wrapped(high - low, size) + 1
-    if 2 * length > size:  # turning the rest gives the same tour
+    if 2 * length > size:  # reversing the rest gives the same tour
         low, length = wrapped(high + 1, size), size - length
     _reverse_slots(tour.order, tour.position, low, length)
     entry = tour.log[min(tour.counts[LOGGED], LOG_SIZE - 1)]

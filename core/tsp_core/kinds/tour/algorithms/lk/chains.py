@@ -1,4 +1,4 @@
-"""Builds tours, takes them to a local optimum, and kicks them out of it again, on every core."""
+"""Takes tours to a local optimum and applies double-bridge kicks to them, on several threads."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ _WALK = 12
 
 
 class Scratch(NamedTuple):
-    """One thread's scratch space."""
+    """Holds the scratch buffers of one thread."""
 
     tour: ArrayTour
     trail: Trail
@@ -52,7 +52,10 @@ def improve_tours(
     scratch: Scratch,
     counter: Array,
 ) -> None:
-    """Search from up to `searches` of each tour's `unsettled` nodes; if none is left, kick it."""
+    """Search from up to `searches` of each tour's `unsettled` nodes.
+
+    A tour that has no unsettled node left is then kicked `kicks` times.
+    """
     tour = scratch.tour
     while True:
         row = next_task(counter)
@@ -78,7 +81,10 @@ def improve_tours(
 def _settle(
     costs: Costs, near: Neighbours, tour: ArrayTour, trail: Trail, searches: int, undoing: int
 ) -> int:
-    """Returns the gain. A gain of exactly `undoing` has almost surely just undone a kick."""
+    """Search from up to `searches` of the queued nodes, and return the total gain.
+
+    Stop early at a gain of exactly `undoing`, which almost surely means that a kick was undone.
+    """
     total = 0
     for _ in range(searches):
         if tour.counts[WAITING] == 0 or total == undoing:
@@ -97,7 +103,7 @@ def _kick_and_settle(costs: Costs, near: Neighbours, scratch: Scratch) -> None:
     tour = scratch.tour
     tour.counts[LOGGED] = 0
     loss = _double_bridge(costs, near, tour, scratch.cuts, scratch.stream)
-    # So few searches that the log of their reversals cannot overflow.
+    # The searches are limited so that the log of their reversals cannot overflow.
     gain = _settle(costs, near, tour, scratch.trail, LOG_SIZE // len(scratch.trail.flips), loss)
     while tour.counts[WAITING]:
         next_active(tour)
@@ -109,7 +115,10 @@ def _kick_and_settle(costs: Costs, near: Neighbours, scratch: Scratch) -> None:
 def _double_bridge(
     costs: Costs, near: Neighbours, tour: ArrayTour, cuts: Array, stream: Array
 ) -> int:
-    """Cut four edges that a random walk finds, and turn A B C D into A D C B. Returns the loss."""
+    """Apply a double-bridge kick, and return the length that it adds.
+
+    A random walk picks four edges to cut, and the segments A B C D become A D C B.
+    """
     node, found = below(stream, costs.size), 0
     for _ in range(12):
         slot = signed(tour.position[node])

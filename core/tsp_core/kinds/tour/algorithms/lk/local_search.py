@@ -1,4 +1,4 @@
-"""Makes and improves tours of one graph."""
+"""Builds tours of one graph, and improves them by Lin-Kernighan local search."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
@@ -21,7 +21,7 @@ class Effort(NamedTuple):
 
 
 class SearchContext(Protocol):
-    """What a search needs from its run's context."""
+    """Describes what a local search needs from the context of its run."""
 
     pool: ThreadPool
     rng: np.random.Generator
@@ -46,7 +46,7 @@ class LocalSearch:
     def improve(
         self, context: SearchContext, tours: Array, kicks: int = 0, is_settled: bool = False
     ) -> None:
-        """Take each tour to a local optimum, and then kick it so many times."""
+        """Take each tour to a local optimum, and then kick it `kicks` times."""
         unsettled = np.full(tours.shape, not is_settled)
         while (searching := unsettled.any()) or kicks > 0:
             is_quick = not searching or self.costs.size * 6 <= self._searches

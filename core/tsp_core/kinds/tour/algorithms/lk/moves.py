@@ -1,8 +1,9 @@
-"""The search for one improving chain of exchanges.
+"""Searches for one Lin-Kernighan move, which is an improving chain of edge exchanges.
 
-Removing an edge leaves a path from a free end to a fixed one. Each exchange ties the free end to a
-near node and cuts an edge there, which reverses a prefix of the path. The search only notes the
-lengths of those prefixes, and maps places through them. The tour is touched once a gain is certain.
+Removing an edge leaves a path from a free end to a fixed one. Each exchange links the free end to a
+near node and cuts an edge there, which reverses a prefix of the path. The search only records the
+lengths of those prefixes, and maps positions through them. The tour is changed only when a gain is
+certain.
 """
 
 from typing import NamedTuple
@@ -68,7 +69,7 @@ def _place_at_first(flips: Array, count: int, place: int) -> int:
 
 @inline
 def _cut_beside(tour: ArrayTour, path: _Path, flips: Array, first_place: int, place: int) -> int:
-    """The node now at `place`, or -1 if its edge to the node at `first_place` is a new one."""
+    """Return the node now at `place`, or -1 if its edge to the node at `first_place` is new."""
     other = _place_at_first(flips, path.flips, place)
     return (
         node_at(tour, path.origin + other * path.direction) if abs(other - first_place) == 1 else -1
@@ -79,7 +80,7 @@ def _cut_beside(tour: ArrayTour, path: _Path, flips: Array, first_place: int, pl
 def _offer(
     options: Array, count: int, most: int, option: tuple[int, int, int, int, int, int]
 ) -> int:
-    """Put an option into a list sorted by gain. Returns the new length."""
+    """Insert an option into a list that is sorted by gain, and return the new length."""
     rank = count
     while rank > 0 and options[rank - 1, GAIN] < option[GAIN]:
         for field in range(6):
@@ -156,9 +157,10 @@ def _list_detours(
     room: int,
     floor: int,
 ) -> int:
-    """Cutting on the far side closes the first `loop` places into a loop; `end` must open it again.
+    """Add the options that move a segment of the tour elsewhere, and return the new count.
 
-    This moves a stretch of the tour elsewhere, and is the only move that suits one-way costs.
+    Cutting on the far side of the linked node closes the first `loop` places into a subtour, which
+    a new edge from `end` must open again. This is the only move that suits one-way costs.
     """
     options, most = trail.options[level], trail.breadths[level]
     for rank in range(near.nodes.shape[1]):
@@ -184,7 +186,10 @@ def _list_detours(
 def improve_edge(
     costs: Costs, near: Neighbours, tour: ArrayTour, trail: Trail, free: int, direction: int
 ) -> int:
-    """Try to do without the edge between `free` and the node behind it. Returns the gain made."""
+    """Apply an improving move that removes the edge between `free` and the node behind it.
+
+    Return the gain, which is 0 if no such move was found.
+    """
     origin = signed(tour.position[free])
     fixed = node_at(tour, origin - direction)
     gain, best_gain, best_flips, level, flips = cost(costs, fixed, free), 0, 0, 0, 0
@@ -217,7 +222,7 @@ def improve_edge(
 
 @helper
 def _carry_out(tour: ArrayTour, trail: Trail, path: _Path, fixed: int) -> None:
-    for flip in range(path.flips):  # name the nodes before the tour changes under them
+    for flip in range(path.flips):  # look up the nodes before the reversals move them
         place = _place_at_first(trail.flips, flip, trail.flips[flip] - 1)
         trail.ends[flip] = node_at(tour, path.origin + place * path.direction)
         place = _place_at_first(trail.flips, flip, trail.flips[flip])

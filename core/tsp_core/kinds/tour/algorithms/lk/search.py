@@ -1,4 +1,4 @@
-"""Chained Lin-Kernighan on α-nearness candidates."""
+"""Runs chained Lin-Kernighan, with candidate edges chosen by α-nearness."""
 
 from dataclasses import dataclass
 
@@ -99,7 +99,7 @@ class LinKernighan(Algorithm[TourProblem, LkSettings]):
         return self._stagnant_kicks >= min(1000 + 5 * self._graph.size, 20_000)
 
     def restart(self, context: Context[TourProblem], settings: LkSettings) -> None:
-        """Only the best tour goes on; the others begin again."""
+        """Replace the tours with new ones, but keep the best if there are several."""
         tours, best = (
             self._local_search(settings).first_tours(context, len(self._tours)),
             self._graph.lengths(self._tours).argmin(),
