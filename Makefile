@@ -21,8 +21,10 @@ lint: $(READY)
 install-check: $(READY) qt-libraries
 	bash .ci/install-check
 
+# The public names load on first use, so they are imported before pdoc looks for them.
 reference: $(READY)
-	$(BIN)/pdoc --docformat google --output-directory build/reference tsp_core \
+	$(BIN)/python -c 'from tsp_core import *; from pdoc.__main__ import cli; cli()' \
+		--docformat google --output-directory build/reference tsp_core \
 		$(addprefix tsp_core.,engine kinds operators session experiments tables)
 
 benchmark: $(READY) qt-libraries

@@ -3,7 +3,6 @@ import re
 import pdoc.doc
 
 import tsp_core
-
 from tests.support import ROOT
 
 
@@ -21,6 +20,7 @@ def test_every_link_leads_somewhere():
 
 
 def test_the_api_reference_documents_every_keyword():
+    assert all(hasattr(tsp_core, name) for name in tsp_core.__all__)
     page = pdoc.doc.Module.from_name("tsp_core")
     for name in ("solve", "minimize", "fit"):
         function = page.members[name]

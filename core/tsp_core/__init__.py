@@ -40,4 +40,5 @@ _HOMES |= dict.fromkeys(["Optimum", "ParetoFront", "minimize"], "function.api")
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return pkgutil.resolve_name(f"{__name__}.kinds.{_HOMES[name]}:{name}")
+    globals()[name] = pkgutil.resolve_name(f"{__name__}.kinds.{_HOMES[name]}:{name}")
+    return globals()[name]

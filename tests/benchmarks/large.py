@@ -157,14 +157,19 @@ def plot(path="docs/time-against-quality.png", budgets=(1, 2, 4, 8)):
 
 
 def startup():
-    command = [sys.executable, "-m", "tsp_studio", "solve", SAMPLES / "Sixty villages.csv"]
-    with tempfile.TemporaryDirectory() as cache:
-        options = {
-            "env": os.environ | {"TSP_STUDIO_CACHE": cache},
-            "capture_output": True,
-            "check": True,
-        }
-        first, *later = (timed(subprocess.run, command, **options)[0] for _ in range(4))
+    header("Whole process (s)", "Empty cache", "Warm, median of five")
+    for name, words in {
+        "`solve`, 8 stops": ["solve", SAMPLES / "Eight cities.csv"],
+        "`solve`, 60 stops": ["solve", SAMPLES / "Sixty villages.csv"],
+        "`optimize`, 2 variables": ["optimize", "x^2+sin(y)", "--var", "x=-1:1", "--var", "y=-3:3"],
+        "`fit`, 5 generations": ["fit", SAMPLES / "Eight cities.csv", "--generations", "5"],
+    }.items():
+        command = [sys.executable, "-m", "tsp_studio", *words, "--seed", "1"]
+        with tempfile.TemporaryDirectory() as cache:
+            environment = os.environ | {"TSP_STUDIO_CACHE": cache}
+            options = {"env": environment, "capture_output": True, "check": True}
+            first, *later = (timed(subprocess.run, command, **options)[0] for _ in range(6))
+        row(name, first, np.median(later))
     table = Path(SCRATCH.name) / "stops.csv"
     places = np.random.default_rng(0).uniform(-80, 80, (100_000, 2))
     table.write_text(
@@ -174,8 +179,6 @@ def startup():
         )
     )
     header("", "Seconds")
-    row("`solve` on 60 cities, first ever", first)
-    row("`solve` on 60 cities, whole process", np.median(later))
     row("Reading 100,000 rows", timed(read_problem, table)[0])
 
 

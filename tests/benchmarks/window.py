@@ -15,23 +15,35 @@ from PySide6.QtCore import QEventLoop, QTimer
 import tsp_core
 from tests.benchmarks.common import SCRATCH, header, row, timed, tsplib_problem
 from tsp_core.engine.config import RunConfig
+from tsp_core.engine.jobs import Job
 from tsp_core.engine.stopping import Limits
 from tsp_core.engine.warmup import warm_up
 from tsp_studio.cli.launch import new_application
 from tsp_studio.kinds import WORKSPACES
 from tsp_studio.shell.window import MainWindow
 
-SHOW_AND_QUIT = """
-from tsp_studio.cli.launch import new_application
-app = new_application()
-from tsp_studio.shell.window import MainWindow
-window = MainWindow(WORKSPACES)
-window.show()
-while not window.windowHandle().isExposed():
+LAUNCH = """
+from PySide6.QtWidgets import QApplication
+from tsp_studio.cli import main
+
+def watch(app):
+    from tsp_studio.kinds.tour.workspace import SAMPLES
+    window = next(each for each in app.topLevelWidgets() if hasattr(each, "spaces"))
+    while not window.windowHandle().isExposed():
+        app.processEvents()
     app.processEvents()
-app.processEvents()
-print(flush=True)
-window.close()
+    print(flush=True)
+    session = window.space.session
+    window.space.open_sample(SAMPLES / "Sixty villages.csv")
+    session.play()
+    while session.snapshot is None or not len(session.snapshot.history):
+        app.processEvents()
+        app.thread().msleep(5)
+    print(flush=True)
+    window.shut_down()
+
+QApplication.exec = watch
+main([])
 """
 
 
@@ -44,14 +56,23 @@ def wait_until(condition):
     return np.diff(ticks).max()
 
 
-def first_launch():
-    with tempfile.TemporaryDirectory() as cache:
-        began, environment = time.perf_counter(), os.environ | {"TSP_STUDIO_CACHE": cache}
-        with subprocess.Popen(
-            [sys.executable, "-c", SHOW_AND_QUIT], env=environment, stdout=subprocess.PIPE
-        ) as process:
-            process.stdout.readline()
-            return time.perf_counter() - began
+def launch(cache):
+    """Returns the seconds until the window shows, and until Watch shows its first generation."""
+    began, environment = time.perf_counter(), os.environ | {"TSP_STUDIO_CACHE": cache}
+    command = [sys.executable, "-c", LAUNCH]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+        return [time.perf_counter() - began for _ in process.stdout]
+
+
+def starting():
+    header("Median of three (s)", "Window shown", "First generation")
+    first, later = [], []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as cache:
+            first.append(launch(cache))
+            later.append(launch(cache))
+    row("Empty cache", *np.median(first, axis=0))
+    row("Warm cache", *np.median(later, axis=0))
 
 
 def frames_per_second(app, canvas):
@@ -114,12 +135,11 @@ def soak(minutes=15):
 def main(part=""):
     os.environ["TSP_STUDIO_STATE"] = SCRATCH.name
     if part:
-        {"soak": soak, "million": million}[part]()
+        {"soak": soak, "million": million, "starting": starting}[part]()
         return
     for algorithm in ("auto", "eax", "ga", "bound"):
-        warm_up("route", algorithm)
+        warm_up(Job("route", algorithm))
     header("Window", "Figure")
-    row("Shown, with nothing compiled yet (s)", first_launch())
     app = new_application()
     window, problem = MainWindow(WORKSPACES), tsplib_problem("fnl4461")
     window.show()

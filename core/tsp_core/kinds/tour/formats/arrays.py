@@ -1,6 +1,7 @@
 """Reads stops from Python values: arrays, data frames, and lists of records."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -48,8 +49,10 @@ def read_values(source: Any, options: ReadOptions) -> Reading:
     except (TypeError, ValueError) as error:
         raise InputError("Cities must be a file's path, or rows of two numbers each.") from error
     if _is_matrix(array, options):
-        problem = TourProblem.from_matrix(np.where(array == options.no_leg, np.inf, array))
-        return Reading(problem, f"{counted(len(array), 'stop')} as a cost matrix from an array")
+        TourProblem.from_matrix(array)  # refuses NaN, which a program does not write on purpose
+        if options.no_leg is None and not (array < 0).any():
+            options = replace(options, no_leg="none")  # it does write 0 on purpose
+        return matrix_reading(array.copy(), [], options)
     problem = TourProblem.from_points(checked_points(array), options.coordinates, None, _index)
     where = "the globe" if problem.on_globe else "a plane"
     what = f"{counted(len(problem), 'stop')} on {where} from an array"
