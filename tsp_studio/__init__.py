@@ -1,1 +1,1 @@
-"""What people touch: the window and the command line."""
+"""This package holds the window and the command line."""

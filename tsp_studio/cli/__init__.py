@@ -1,4 +1,4 @@
-"""The `tsp-studio` command."""
+"""Starts the `tsp-studio` command."""
 
 import atexit
 import gc

@@ -1,4 +1,4 @@
-"""`tsp-studio compare`."""
+"""Defines `tsp-studio compare`."""
 
 import functools
 import json

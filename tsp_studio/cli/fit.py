@@ -1,4 +1,4 @@
-"""`tsp-studio fit`."""
+"""Defines `tsp-studio fit`."""
 
 from pathlib import Path
 from typing import Annotated

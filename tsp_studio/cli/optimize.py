@@ -1,4 +1,4 @@
-"""`tsp-studio optimize`."""
+"""Defines `tsp-studio optimize`."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""Declares the options that several commands share."""
 
 import csv
 from typing import Annotated, Any
@@ -70,5 +70,5 @@ def settings_of(assignments: list[str] | None) -> dict[str, str]:
 
 
 def items_of(text: str) -> tuple[str, ...]:
-    """A list with commas. An item that holds one stands in quotes."""
+    """Split a list at its commas. An item that holds one stands in quotes."""
     return tuple(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)))

@@ -1,4 +1,4 @@
-"""`tsp-studio settings`: the reference, from the same declarations as the sliders."""
+"""Defines `tsp-studio settings`, which prints the declarations that the sliders are made from."""
 
 import textwrap
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`tsp-studio solve`."""
+"""Defines `tsp-studio solve`."""
 
 import contextlib
 from collections.abc import Iterator
@@ -123,7 +123,7 @@ def solve(
 
 
 def _lower_bound(problem: Any) -> float | None:
-    """Ctrl-C settles for the bound so far."""
+    """Work out a lower bound. After Ctrl-C, return the best one so far."""
     from tsp_core.kinds.tour.algorithms.bound.ascent import lower_bounds
     from tsp_studio.cli import console
 

@@ -1,4 +1,4 @@
-"""What to compare, and on what budget."""
+"""Lets the user choose what to compare, and on what budget."""
 
 import math
 from dataclasses import dataclass

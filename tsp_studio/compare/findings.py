@@ -1,4 +1,4 @@
-"""The verdict, charts and tables of an experiment."""
+"""Shows the verdict, charts and tables of an experiment."""
 
 import functools
 from collections.abc import Sequence

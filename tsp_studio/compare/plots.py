@@ -1,4 +1,4 @@
-"""Charts that set configurations side by side."""
+"""Draws charts that set configurations side by side."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt

@@ -1,4 +1,4 @@
-"""Live runs side by side, over one shared plot."""
+"""Shows live runs side by side, over one shared plot."""
 
 from typing import Any
 

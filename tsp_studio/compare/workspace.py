@@ -1,4 +1,4 @@
-"""The Compare workspace: races and experiments on the problem of another workspace."""
+"""The Compare workspace runs races and experiments on the problem of another workspace."""
 
 import functools
 import math

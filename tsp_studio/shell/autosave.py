@@ -75,7 +75,7 @@ class Autosave(QObject):
         self._tasks.start("", job, pace, warn)
 
     def orphans(self) -> list[Path]:
-        """The newest first."""
+        """List the copies that no open window owns, the newest first."""
         found = []
         for path in self._folder.glob(f"*{SUFFIX}"):
             lock = self._lock_of(path.name.partition(".")[0])

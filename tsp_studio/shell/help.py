@@ -1,4 +1,4 @@
-"""The Help menu's two messages."""
+"""Shows the Help menu's two messages."""
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 

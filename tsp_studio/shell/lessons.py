@@ -1,4 +1,4 @@
-"""Short lessons, read from the files in resources/lessons."""
+"""Reads short lessons from the files in resources/lessons."""
 
 import tomllib
 from dataclasses import dataclass

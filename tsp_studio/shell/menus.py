@@ -1,4 +1,4 @@
-"""The menu bar and the toolbar."""
+"""Builds the menu bar and the toolbar."""
 
 import functools
 

@@ -1,4 +1,4 @@
-"""What the window remembers between sessions, and where."""
+"""Stores what the window remembers from one launch to the next."""
 
 import os
 from pathlib import Path

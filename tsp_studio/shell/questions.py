@@ -1,4 +1,4 @@
-"""Small questions."""
+"""Asks the user for a number or a choice."""
 
 from PySide6.QtWidgets import QInputDialog, QWidget
 

@@ -1,4 +1,4 @@
-"""Samples, lessons, map outlines and the icon."""
+"""Locates the samples, lessons, map outlines and the icon."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What the window shares with its workspaces."""
+"""Holds what the window shares with its workspaces."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +16,7 @@ from tsp_studio.shell.tasks import BackgroundTasks
 
 
 class Source(NamedTuple):
-    """A workspace's problem, as Compare sees it."""
+    """A source offers the problem of a workspace to Compare."""
 
     session: Session
     # This makes a widget with `show_race`, `show_run` and `wants_population`, for a race.
@@ -55,7 +55,7 @@ class Services:
         return Path(name) if name else None
 
     def ask_save_path(self, title: str, stem: str, suffix: str) -> Path | None:
-        """A path that ends with `suffix`, and that the user has agreed to replace if it exists."""
+        """Ask for a path that ends with `suffix`, and that may be replaced if it exists."""
         stem = "".join(letter for letter in stem if letter.isalnum() or letter in " -_")[:80]
         proposal = Path(self.preferences.text("folder")) / f"{stem}{suffix}"
         name, _ = QFileDialog.getSaveFileName(self._window, title, str(proposal), f"*{suffix}")
@@ -70,7 +70,7 @@ class Services:
         return path
 
     def ask(self, question: str, *answers: str) -> str | None:
-        """The answer chosen, or None for Cancel."""
+        """Return the answer chosen, or None for Cancel."""
         box = QMessageBox(QMessageBox.Icon.Question, "TSP Studio", "", parent=self._window)
         box.setTextFormat(box.textFormat().PlainText)
         box.setText(question)

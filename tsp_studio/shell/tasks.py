@@ -1,4 +1,4 @@
-"""Reading and writing files away from the window's thread."""
+"""Reads and writes files away from the window's thread."""
 
 import threading
 import traceback

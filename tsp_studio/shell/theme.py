@@ -1,4 +1,4 @@
-"""Light and dark looks from one colour-blind-safe palette (Okabe and Ito)."""
+"""Makes light and dark looks from one colour-blind-safe palette (Okabe and Ito)."""
 
 from dataclasses import asdict, dataclass
 

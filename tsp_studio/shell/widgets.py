@@ -1,4 +1,4 @@
-"""Small parts that every panel uses."""
+"""Provides small parts that every panel uses."""
 
 import html
 import itertools
@@ -34,7 +34,7 @@ Part = QWidget | QLayout | None
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """A label that never reads its text as markup."""
+    """Make a label that never reads its text as markup."""
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setProperty("role", role)
@@ -93,7 +93,7 @@ def show_text(widget: QLabel, text: str) -> None:
 
 
 def tooltip(text: str) -> str:
-    """Plain text as a tooltip that wraps."""
+    """Turn plain text into a tooltip that wraps."""
     return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
 
 
@@ -229,7 +229,7 @@ def ignore_passing_wheel(widget: QWidget) -> None:
 
 
 class Choice(QComboBox):
-    """A drop-down list of values with labels. `chosen` comes from the user alone."""
+    """This drop-down list holds values with labels. `chosen` comes from the user alone."""
 
     chosen = Signal(object)
 
@@ -288,7 +288,7 @@ class Segments(QWidget):
 
 
 class Banner(QFrame):
-    """A message above the canvas, with buttons for what can be done about it."""
+    """A banner shows a message above the canvas, with buttons for what can be done about it."""
 
     def __init__(self, is_lasting: bool = False) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The main window: menus and a status line around the workspaces."""
+"""The main window puts menus and a status line around the workspaces."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Numbers and counts as the window and the command line write them."""
+"""Writes numbers and counts for the window and the command line."""
 
 import math
 
@@ -6,7 +6,7 @@ from tsp_core.errors import counted as counted
 
 
 def amount(value: float, unit: str = "", digits: int = 7) -> str:
-    """Whole numbers in full, others to `digits` significant digits."""
+    """Write whole numbers in full, and others to `digits` significant digits."""
     if not math.isfinite(value):
         return "undefined"
     whole = abs(value) < 1e15 and (float(value).is_integer() or abs(value) >= 10 ** (digits - 1))
@@ -29,7 +29,7 @@ def saving_phrase(saving: float | None) -> str:
 
 
 def one_line(text: str) -> str:
-    """A user's text without the control characters that a terminal would obey."""
+    """Remove from a user's text the control characters that a terminal would obey."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 

@@ -1,4 +1,4 @@
-"""What the window expects of every workspace."""
+"""Defines what the window expects of every workspace."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Controls(Protocol):
 
 @dataclass(frozen=True)
 class Incoming:
-    """A file, or pasted text, on its way into a workspace."""
+    """This is a file, or pasted text, on its way into a workspace."""
 
     data: bytes
     path: Path | None  # None for pasted text

@@ -33,7 +33,7 @@ class Workspaces(QStackedWidget):
 
     @property
     def session(self) -> Session | None:
-        """The session that Undo and Save act on. Compare has none of its own."""
+        """Return the session that Undo and New act on. Compare has none of its own."""
         return self.current.session if isinstance(self.current, SearchWorkspace) else None
 
     def get(self, title: str) -> Any:

@@ -73,7 +73,7 @@ class Document:
 
     @property
     def better_record(self) -> Snapshot[Any] | None:
-        """An earlier run, if it found something better than the one on display."""
+        """Return an earlier run, if it found something better than the one on display."""
         is_better = self.kind.has_single_value and rank(self.record) < rank(self.snapshot)
         return self.record if is_better else None
 

@@ -1,4 +1,4 @@
-"""Run, Pause, Step and Reset for one run, as the window's thread sees it."""
+"""Runs, pauses and steps one run, from the thread that owns the session."""
 
 import math
 import time
@@ -32,7 +32,7 @@ class Player:
 
     @property
     def seconds_per_poll(self) -> float:
-        """Drawing less often at full speed leaves the cores to the search."""
+        """Poll less often at full speed, which leaves the cores to the search."""
         is_racing = self.pace == math.inf and self.is_playing and self._has_drawn
         return 0.05 if is_racing else 1 / FRAMES_PER_SECOND
 

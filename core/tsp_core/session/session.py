@@ -54,7 +54,7 @@ class Session:
 
     @property
     def work(self) -> Work:
-        """The present, even while the past is on display."""
+        """Return the present work, even while the past is on display."""
         return Work(self.display.present, self.file)
 
     def _change(self, **fields: Any) -> None:

@@ -1,4 +1,4 @@
-"""The thread that drives a run.
+"""Drives a run on a thread of its own.
 
 The window never touches the run. It posts commands, which are carried out between generations,
 and takes the latest snapshot from a slot that the thread overwrites. Answers and a failure come
@@ -184,7 +184,7 @@ class Worker(threading.Thread):
         return self._playing or self._steps > 0 or self._closing or self._urgent_since < math.inf
 
     def _poll(self) -> None:
-        """Called from inside a generation."""
+        """Publish progress, pause or stop, from inside a generation."""
         now = time.monotonic()
         if self._latest is None and now - self._last_began > 0.1:
             self._set(_latest=self._run.snapshot())

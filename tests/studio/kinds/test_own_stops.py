@@ -42,6 +42,7 @@ def test_copying_the_visiting_order_gives_every_selected_row(space, qtbot):
 
 
 def test_pictures_hold_neither_the_selection_nor_check_boxes(space):
+    picture_of(space.centre)  # the first one also settles the layout
     plain = picture_of(space.centre)
     space.editor.select(space.canvas.route[:2])
     box = next(each for each in space.progress.findChildren(QCheckBox))

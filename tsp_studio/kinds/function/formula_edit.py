@@ -1,4 +1,4 @@
-"""A box for formulas that marks an error where it is."""
+"""Provides a box for formulas that marks an error where it is."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor

@@ -1,4 +1,4 @@
-"""A function as a curve or a contour map, with the population on it."""
+"""Draws a function as a curve or a contour map, with the population on it."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ _MOST_WORK = 6e7  # steps of code, or numbers, for one picture
 
 @dataclass(frozen=True)
 class Terrain:
-    """The scores on a line or a grid through `centre`."""
+    """A terrain holds the scores on a line or a grid through `centre`."""
 
     problem: FunctionProblem
     axes: tuple[int, ...]
@@ -63,7 +63,7 @@ def _edges(labels: Array) -> Array:
 
 
 def _broken(terrain: Terrain) -> tuple[Array, Array]:
-    """Where an inequality fails, and where an equality's line runs."""
+    """Find where an inequality fails, and where an equality's line runs."""
     problem = terrain.problem
     values = problem.constraints_in(terrain.scores)
     failing = np.asarray(~(values <= problem.slack)[..., ~problem.equalities].all(axis=-1))

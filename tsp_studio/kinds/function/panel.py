@@ -1,4 +1,4 @@
-"""Objectives, constraints and variables, turned into a problem as they are typed."""
+"""Turns objectives, constraints and variables into a problem as they are typed."""
 
 import contextlib
 from collections.abc import Callable

@@ -155,7 +155,7 @@ class FunctionPicture(QWidget):
 
 
 class RaceLandscape(FunctionPicture):
-    """The population in one lane of a race."""
+    """This draws the population in one lane of a race."""
 
     wants_population = True
 

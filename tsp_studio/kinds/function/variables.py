@@ -1,4 +1,4 @@
-"""The table of variables, with their bounds and steps."""
+"""Shows the table of variables, with their bounds and steps."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The Function workspace: formulas and bounds on the left, the landscape in the middle."""
+"""The Function workspace has formulas and bounds on the left, and the landscape in the middle."""
 
 import functools
 from dataclasses import replace
@@ -138,7 +138,7 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         )
 
     def _picked_row(self, snapshot: Snapshot[FunctionProblem]) -> int | None:
-        """The point of a moving front that is nearest to the one that was picked."""
+        """Find the point of a moving front that is nearest to the one that was picked."""
         if self._picked is None:
             return None
         values = self.problem.values_in(snapshot.results()[1])

@@ -1,4 +1,4 @@
-"""The data to fit, the column to predict, and the allowed functions."""
+"""Lets the user choose the data to fit, the column to predict, and the allowed functions."""
 
 import functools
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A formula against its data, and its syntax tree."""
+"""Draws a formula against its data, and its syntax tree."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ _SYMBOLS = {"*": "×", "/": "÷", "-": "−", "neg": "−", "square": "□²", "
 
 
 def prediction_line(problem: FitProblem, formula: Formula) -> Array:
-    """Points along the formula's curve; for several inputs, actual against predicted."""
+    """Return points of the curve or, for several inputs, of actual against predicted values."""
     if len(problem.names) > 1:
         return np.column_stack(
             [problem.target[:MOST_DRAWN_ROWS], formula.predict(problem.inputs[:MOST_DRAWN_ROWS])]

@@ -1,4 +1,4 @@
-"""The Formula fit workspace."""
+"""The Formula fit workspace has the data on the left, and the formula in the middle."""
 
 import functools
 from dataclasses import replace

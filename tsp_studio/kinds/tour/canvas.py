@@ -1,4 +1,4 @@
-"""The picture of a route, with the mouse gestures that edit its stops."""
+"""Adds to the picture of a route the mouse gestures that edit its stops."""
 
 from typing import Any
 

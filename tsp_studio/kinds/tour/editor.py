@@ -1,4 +1,4 @@
-"""Everything that changes the stops or the constraints of a route."""
+"""Turns gestures and menu entries into edits of a route's stops and constraints."""
 
 from dataclasses import replace
 from typing import Any
@@ -125,7 +125,7 @@ class RouteEditor(QObject):
         self._set_stops(self._session.problem.stops.plus(Stops.at(points)), "Add stop")
 
     def _add_in_view(self) -> None:
-        """For the keyboard: add a stop, and open its name for typing."""
+        """Add a stop from the keyboard, and open its name for typing."""
         canvas, table = self._canvas, self._stops.table
         self.add(canvas.unflatten(np.mean(canvas.view.viewRange(), axis=1)[np.newaxis]))
         table.setFocus()

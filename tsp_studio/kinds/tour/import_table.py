@@ -188,7 +188,7 @@ class ImportDialog(QDialog):
 
     @property
     def _shown(self) -> ReadOptions:
-        """The options as the controls show them, with the latitude first."""
+        """Return the options as the controls show them, with the latitude first."""
         used = self.attempt.used
         if used.coordinates == "lonlat" and len(used.columns or ()) == 2:
             return replace(swapped(used), coordinates="latlon")

@@ -1,4 +1,4 @@
-"""The stops in the order in which the route visits them."""
+"""Lists the stops in the order in which the route visits them."""
 
 from typing import Any
 

@@ -115,7 +115,7 @@ class RoutePicture(Plot):
         )
 
     def unflatten(self, points: Array) -> Array:
-        """Drawn points as coordinates, rounded to what the screen can tell apart."""
+        """Turn drawn points into coordinates, rounded to what the screen can tell apart."""
         exact = (
             self.projection.unflatten(points)
             if self.projection
@@ -251,7 +251,7 @@ class RoutePicture(Plot):
 
 
 class RaceRoute(RoutePicture):
-    """The best route in one lane of a race."""
+    """This draws the best route in one lane of a race."""
 
     wants_population = False
 

@@ -1,4 +1,4 @@
-"""The list of stops, and the shape of the route."""
+"""Shows the list of stops, and the shape of the route."""
 
 from collections.abc import Callable
 from typing import Any
@@ -44,7 +44,7 @@ _SAMPLE_ROWS = 50
 
 
 def coordinate_axes(problem: TourProblem) -> list[tuple[str, int]]:
-    """The heading and the axis of each coordinate column."""
+    """Return the heading and the axis of each coordinate column."""
     if problem.matrix is not None:
         return []
     return [("Lat", 1), ("Lon", 0)] if problem.on_globe else [("x", 0), ("y", 1)]

@@ -1,4 +1,4 @@
-"""The Route workspace: stops on the left, the canvas in the middle."""
+"""The Route workspace has the stops on the left, and the canvas in the middle."""
 
 import functools
 import math

@@ -1,4 +1,4 @@
-"""Coastlines and borders behind stops on the globe."""
+"""Draws coastlines and borders behind stops on the globe."""
 
 import functools
 
@@ -18,7 +18,7 @@ _FARTHEST_DEGREES = 150  # near the antipode, an azimuthal picture turns countri
 
 @functools.cache
 def country_rings() -> tuple[Array, Array]:
-    """All points as longitude and latitude, and the index at which each ring begins."""
+    """Return all points as longitude and latitude, and the index at which each ring begins."""
     with np.load(resources.FOLDER / "maps" / "countries.npz") as data:
         points = np.cumsum(data["steps"], axis=1, dtype=np.int16).T / 100
         return points, np.cumsum(data["sizes"]) - data["sizes"]

@@ -1,4 +1,4 @@
-"""The Population and Birth pages. They do nothing while they are closed."""
+"""Shows the Population and Birth pages. They do nothing while they are closed."""
 
 import functools
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The convergence curve with its key."""
+"""Shows the convergence curve with its key."""
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QLabel, QWidget

@@ -1,4 +1,4 @@
-"""The best result so far, and the way to export it."""
+"""Shows the best result so far, and the way to export it."""
 
 from collections.abc import Callable
 

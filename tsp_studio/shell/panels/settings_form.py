@@ -1,4 +1,4 @@
-"""Controls made from the declarations of a Settings class."""
+"""Makes controls from the declarations of a Settings class."""
 
 import math
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ _BOX_WIDTH = 84
 
 
 class Field(QWidget):
-    """One setting. `edited` comes from the user alone."""
+    """A field edits one setting. `edited` comes from the user alone."""
 
     edited = Signal(object)
 
@@ -47,7 +47,7 @@ class _NumberBox(QDoubleSpinBox):
 
 
 class NumberField(Field):
-    """A slider over the useful range, and a box that takes any valid number."""
+    """This has a slider over the useful range, and a box that takes any valid number."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
@@ -96,7 +96,7 @@ class NumberField(Field):
 
 
 class TypedField(Field):
-    """A number without a natural range, which may be left empty."""
+    """This edits a number without a natural range, which may be left empty."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
@@ -158,7 +158,7 @@ def field_for(spec: Spec) -> Field:
 
 
 class SettingsForm(QWidget):
-    """Some of a class's settings. Those without any effect at present are hidden."""
+    """A form shows some of a class's settings. Those without any effect at present are hidden."""
 
     edited = Signal(str, object)
 

@@ -1,4 +1,4 @@
-"""The speed slider: from one generation a second to full speed."""
+"""The speed slider goes from one generation a second to full speed."""
 
 import math
 

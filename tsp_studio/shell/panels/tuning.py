@@ -1,4 +1,4 @@
-"""Presets, the algorithm, its settings, and when to stop."""
+"""Lets the user choose a preset, the algorithm, its settings, and when to stop."""
 
 from dataclasses import replace
 from typing import Any

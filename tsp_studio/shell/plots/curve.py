@@ -1,4 +1,4 @@
-"""The convergence curve: best, mean and spread by generation."""
+"""Draws the convergence curve: best, mean and spread by generation."""
 
 import math
 from typing import Any
@@ -122,7 +122,7 @@ class Curve(AxesPlot):
                 painter.drawPoint(QPointF(*pixels.of(line[-1])))
 
     def _draw_spread(self, painter: QPainter, pixels: Pixels) -> None:
-        """One standard deviation to each side of the mean, but never beyond the best."""
+        """Shade one standard deviation to each side of the mean, but never beyond the best."""
         rows = self._rows[np.isfinite(self._rows[:, [MEAN, SPREAD]]).all(axis=1)]
         lower, upper = rows[:, MEAN] - rows[:, SPREAD], rows[:, MEAN] + rows[:, SPREAD]
         lower = np.where(rows[:, BEST] <= rows[:, MEAN], np.fmax(lower, rows[:, BEST]), lower)
@@ -138,7 +138,7 @@ class Curve(AxesPlot):
         painter.restore()
 
     def _draw_changes(self, painter: QPainter, pixels: Pixels, snapshot: Snapshot[Any]) -> None:
-        """Newest first, so that a slider dragged through many values is labelled with its last."""
+        """Mark the newest first, so that a dragged slider is labelled with its last value."""
         metrics, width = painter.fontMetrics(), pixels.rect.width()
         free_until, last_x, last_word = [width] * 3, math.inf, ""
         for change in reversed(snapshot.changes[-500:]):

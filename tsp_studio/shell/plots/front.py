@@ -1,4 +1,4 @@
-"""A Pareto front, on which one point is picked by a click or the arrow keys."""
+"""Draws a Pareto front, on which one point is picked by a click or the arrow keys."""
 
 from typing import Any
 

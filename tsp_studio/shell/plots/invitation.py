@@ -1,4 +1,4 @@
-"""What an empty canvas says."""
+"""Tells the user what to do with an empty canvas."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -7,7 +7,7 @@ from tsp_studio.shell.widgets import STRETCH, column, label, row
 
 
 class Invitation:
-    """Words and buttons laid over a canvas. Clicks beside the buttons reach the canvas."""
+    """Words and buttons lie over a canvas. Clicks beside the buttons reach the canvas."""
 
     def __init__(self, canvas: QWidget, title: str, text: str, *buttons: QWidget) -> None:
         labels = [label(title, "title"), label(text, "muted", wrap=True)]

@@ -1,4 +1,4 @@
-"""What all pictures share."""
+"""Provides the plots and drawing functions that all pictures share."""
 
 import html
 import math
@@ -19,7 +19,7 @@ _FARTHEST_PIXEL = 8000  # zoomed in further, most of a line is better left out
 
 
 class Plot(pg.PlotWidget):
-    """A plot without pyqtgraph's own menus, in the theme's colours."""
+    """This plot has the theme's colours, and none of pyqtgraph's own menus."""
 
     def __init__(self, name: str, view: pg.ViewBox | None = None) -> None:
         self.view = view or pg.ViewBox(enableMenu=False)
@@ -62,7 +62,7 @@ def _tick_text(number: float, digits: int) -> str:
 
 
 class NumberAxis(pg.AxisItem):
-    """Ticks such as 25,000, which readers know better than 2.5e4."""
+    """This axis writes ticks such as 25,000, which readers know better than 2.5e4."""
 
     def tickStrings(self, values: list[float], scale: float, spacing: float | None) -> list[str]:
         numbers = [10.0**value for value in values] if self.logMode else values
@@ -139,7 +139,7 @@ class Layer(pg.GraphicsObject):
         self.update()
 
     def keep_picture(self) -> None:
-        """For a layer that changes less often than those around it."""
+        """Cache the layer's picture, because it changes less often than those around it."""
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
 
     def boundingRect(self) -> QRectF:

@@ -1,4 +1,4 @@
-"""Pictures of a population and of a birth."""
+"""Draws pictures of a population and of a birth."""
 
 from collections.abc import Callable
 
@@ -102,7 +102,7 @@ def draw_strips(
 
 
 def draw_genes(bits: Array, points: Array, values: Array, painter: QPainter, area: QRectF) -> None:
-    """One member per row, best first: its bits, what they decode to, and its value."""
+    """Draw one member per row, best first: its bits, what they decode to, and its value."""
     colors, bits = theme.colors, bits[:_MOST_GENE_ROWS, :200]
     line = painter.fontMetrics().height()
     height, width = (
