@@ -74,6 +74,7 @@ class CompareWorkspace(Workspace):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.controls = self
+        self._file: object = None  # tells which piece of work is on display
         self._lab: _Lab | None = None
         self._pace, self._progress = math.inf, ""
         self._problem: Any = None  # the one that the target is meant for
@@ -123,15 +124,25 @@ class CompareWorkspace(Workspace):
         self.session_to_save = source = self.source
         first = next(iter(self.services.sources.values())).session
         self.contenders.show_kind((source or first).problem.kind)
-        kept = source and source.display.present.experiment
-        if kept and kept is not self.findings.comparison and not self.is_playing:
-            self.findings.title.setText(source.work.name)
-            self._pages.setCurrentWidget(self.findings)
-            self._show(kept, f"{counted(len(kept.runs), 'run')} · seeds from {kept.seed}")
+        file, before_file = source and source.file, self._file
+        if file is not before_file and not self.is_playing:
+            self._file = file
+            self._show_kept_experiment()
         problem, before = source and source.problem, self._problem
         if before and problem and not (problem.kind == before.kind and problem.can_adopt(before)):
             self.terms.edit("target", None)
         self._problem = problem
+
+    def _show_kept_experiment(self) -> None:
+        """Show the experiment that Save would store, and never that of another project."""
+        kept = self.source and self.source.display.present.experiment
+        self.banner.hide()
+        self._allow_export(False)
+        self._pages.setCurrentWidget(self.findings if kept else self._blank)
+        if kept:
+            self.terms.set_mode("Experiment")
+            self.findings.title.setText(self.source.work.name)
+            self._show(kept, f"{counted(len(kept.runs), 'run')} · seeds from {kept.seed}")
 
     def _allow_export(self, is_allowed: bool) -> None:
         for part in (self.export_menu, self._export_button):

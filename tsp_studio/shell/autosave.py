@@ -10,6 +10,7 @@ from tsp_core.session.project import SUFFIX, save_project
 from tsp_core.session.session import Session
 from tsp_studio.shell.preferences import state_folder
 from tsp_studio.shell.tasks import BackgroundTasks
+from tsp_studio.shell.wording import file_name
 
 _DELAY_MS = 2000
 _DELAY_MS_PER_MEGABYTE = 4000  # large projects are copied less often, to spare the run
@@ -53,7 +54,8 @@ class Autosave(QObject):
     def _copy(self, title: str, session: Session) -> None:
         stem = f"{self._name}.{title}"
         projects = {
-            self._folder / f"{stem}.{number}{SUFFIX}": work.document.project()
+            self._folder
+            / f"{stem}.{number}.{file_name(work.name)}{SUFFIX}": work.document.project()
             for number, work in enumerate(session.unsaved())
         }
 

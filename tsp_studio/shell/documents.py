@@ -95,7 +95,10 @@ class Documents(QObject):
         if not self._make_room(space):
             return False
         space.session.open_project(project, file)
-        space.banner.tell("Its experiment is in Compare." * (project.experiment is not None))
+        if project.experiment is not None:
+            title = next(each.title for each in self._spaces.entries.values() if not each.kinds)
+            offers = {"Show it": lambda: self._spaces.switch_to(title)}
+            space.banner.tell("This project holds an experiment.", offers)
         return True
 
     def open_lesson(self, lesson: Lesson) -> None:

@@ -13,6 +13,7 @@ from tsp_core.session.worker import FRAMES_PER_SECOND
 from tsp_studio.shell.compiler import Compiler
 from tsp_studio.shell.preferences import Preferences
 from tsp_studio.shell.tasks import BackgroundTasks
+from tsp_studio.shell.wording import file_name
 
 
 class Source(NamedTuple):
@@ -56,8 +57,7 @@ class Services:
 
     def ask_save_path(self, title: str, stem: str, suffix: str) -> Path | None:
         """Ask for a path that ends with `suffix`, and that may be replaced if it exists."""
-        stem = "".join(letter for letter in stem if letter.isalnum() or letter in " -_")[:80]
-        proposal = Path(self.preferences.text("folder")) / f"{stem}{suffix}"
+        proposal = Path(self.preferences.text("folder")) / f"{file_name(stem)}{suffix}"
         name, _ = QFileDialog.getSaveFileName(self._window, title, str(proposal), f"*{suffix}")
         if not name:
             return None

@@ -80,7 +80,7 @@ QPushButton, QToolButton {{ background: {field}; border: 1px solid {border}; bor
 QToolBar QToolButton, QToolButton[role="flat"] {{ background: transparent;
     border-color: transparent; }}
 QToolButton[role="flat"] {{ padding: 3px; }}
-QFileDialog QToolButton {{ padding: 0; }}
+QFileDialog QToolButton {{ padding: 0; background: #d5d9de; }}
 QPushButton:hover, QToolButton:hover {{ background: {hover}; }}
 QPushButton:focus, QToolButton:focus {{ border-color: {text}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {muted}; }}

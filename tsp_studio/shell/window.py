@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QMainWindow, QProgressBar
 
 from tsp_core.engine.jobs import Job
+from tsp_core.errors import quoted
 from tsp_core.session.document import Document
 from tsp_core.session.file import File
 from tsp_core.session.project import Project, parse_project
@@ -25,6 +26,10 @@ from tsp_studio.shell.theme import theme
 from tsp_studio.shell.widgets import Banner, column, holder, icon_button, label, order_tabs
 from tsp_studio.shell.workspace import Workspace
 from tsp_studio.shell.workspaces import Workspaces
+
+
+def _name_of(copy: Path) -> str:
+    return copy.stem.rpartition(".")[2]
 
 
 class MainWindow(QMainWindow):
@@ -102,11 +107,13 @@ class MainWindow(QMainWindow):
                 "Recover it": lambda: self._recover(orphans[0]),
                 "Discard it": lambda: self._forget(orphans[0]),
             }
-            self.banner.tell("TSP Studio ended without saving some work.", offers)
+            name, more = _name_of(orphans[0]), f" {len(orphans) - 1} more will follow."
+            text = f"TSP Studio ended without saving {quoted(name)}.{more * (len(orphans) > 1)}"
+            self.banner.tell(text, offers)
 
     def _recover(self, path: Path) -> None:
         def take(project: Project) -> None:
-            if self.documents.open_project(project, File(is_modified=True)):
+            if self.documents.open_project(project, File(name=_name_of(path), is_modified=True)):
                 self.autosave.flush()  # the new copy is written before the old one goes
                 self.services.tasks.start(
                     "", lambda: None, lambda _: self._forget(path), self.space.fail

@@ -54,3 +54,8 @@ def progress_phrase(done: int, total: int, seconds_left: float | None) -> str:
         return f"{done:,} of {total:,} runs"
     left = f"{seconds_left:.0f} s" if seconds_left < 120 else f"{seconds_left / 60:,.0f} min"
     return f"{done:,} of {total:,} runs · about {left} left"
+
+
+def file_name(text: str) -> str:
+    """Keep only as much of a user's text as any file system takes in a name."""
+    return "".join(letter for letter in text if letter.isalnum() or letter in " -_")[:50]

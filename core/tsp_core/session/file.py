@@ -26,6 +26,7 @@ class File:
     stamp: Stamp | None = None  # from when we last read or wrote it
     source: Path | None = None  # the data that the problem was read from
     is_plain: bool = True  # whether `source` gives the problem without any option or edit
+    name: str = ""  # of recovered work, which has no path
     is_modified: bool = False
     revision: int = 0  # counts the changes, to tell whether any came during a save
 
@@ -52,4 +53,4 @@ class Work(NamedTuple):
     @property
     def name(self) -> str:
         path = self.file.path
-        return path.stem if path else self.document.problem.title or "Untitled"
+        return path.stem if path else self.file.name or self.document.problem.title or "Untitled"

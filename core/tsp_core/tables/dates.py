@@ -70,4 +70,6 @@ def parse_days(cells: Sequence[str], place: Place, order: str | None) -> tuple[A
             {"Day first": {"dates": "dmy"}, "Month first": {"dates": "mdy"}},
         )
     moments = np.array(best, "datetime64[us]")
-    return (moments - moments.min()) / np.timedelta64(1, "D"), cells[int(moments.argmin())]
+    return (moments - moments.min()) / np.timedelta64(1, "D"), str(
+        moments.min().astype("datetime64[s]")
+    ).replace("T", " ").removesuffix(" 00:00:00")

@@ -86,6 +86,7 @@ def test_recovery_is_offered_beside_an_opened_file(window, open_window, settle, 
     other.documents.open(write(STOPS), preview=False)
     settle(other)
     assert len(other.space.problem) == 3 and other.banner.offers["Recover it"].isVisible()
+    assert '"Untitled"' in other.banner.message.text()
 
 
 def test_an_export_never_replaces_the_opened_file(window, write, save_to, settle):
@@ -127,8 +128,12 @@ def test_an_experiment_is_saved_and_reopened(window, open_window, save_to, settl
     other = open_window()
     other.documents.open(save_to(".tspstudio"))
     settle(other)
-    other.spaces.switch_to("Compare")
+    other.space.banner.offers["Show it"].click()
     assert other.space.findings.comparison.runs == window.space.findings.comparison.runs
+    other.spaces.switch_to("Route")
+    other.space.open_sample(SAMPLES / "Sixty villages.csv")
+    other.spaces.switch_to("Compare")
+    assert not other.space.findings.isVisible()
 
 
 @pytest.mark.parametrize("callback", ["slot", "paint", "model"])

@@ -92,6 +92,7 @@ class RouteImporter:
             session.open_problem(problem, File(source=incoming.path, is_plain=is_plain))
         elif len(own) and own.rule == problem.rule and own.matrix is None:
             session.edit(own.with_stops(own.stops.plus(problem.stops)), "Paste stops")
+            said[0] = said[0].replace("Read", "Added", 1)
             self._canvas.fit()
         else:
             pasted = replace(problem, source=replace(problem.source or Source(), is_file=False))

@@ -1,5 +1,6 @@
 """Draws the convergence curve: best, mean and spread by generation."""
 
+import itertools
 import math
 from typing import Any
 
@@ -107,11 +108,19 @@ class Curve(AxesPlot):
                 painter, pixels, np.column_stack([[self.cursor_at] * 2, self.view.viewRange()[1]])
             )
         if self.bound is not None:
+            # The bound holds only since the last edit of the problem.
+            left, right = self.view.viewRange()[0]
+            steps: list[Any] = (
+                [self.snapshot.origin, *self.snapshot.changes] if self.snapshot else []
+            )
+            for before, change in itertools.pairwise(steps):
+                if before and before.problem is not change.problem:
+                    left = change.generation
             painter.setPen(pen(colors.green, 1.5, dashed=True))
             draw_line(
                 painter,
                 pixels,
-                np.column_stack([self.view.viewRange()[0], self._heights(np.full(2, self.bound))]),
+                np.column_stack([[left, right], self._heights(np.full(2, self.bound))]),
             )
         for index, color, width in ((MEAN, colors.orange, 1.0), (BEST, colors.accent, 2.2)):
             painter.setPen(pen(color, width))

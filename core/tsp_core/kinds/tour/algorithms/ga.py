@@ -92,7 +92,11 @@ class PathGenome(TourGenome):
         permutations.MUTATIONS[settings.mutation].apply(genes, settings.mutation_rate, stream)
 
     def gene_names(self, problem: TourProblem) -> list[str]:
-        return [name[:3] or str(i + 1) for i, name in enumerate([*problem.stops.names, "·"])]
+        """Shorten the names, unless that makes two alike: then the stops are numbered."""
+        short = [name[:3] for name in problem.stops.names]
+        if len(set(short) - {""}) < len(short):
+            short = [str(stop + 1) for stop in range(len(short))]
+        return [*short, "·"]
 
     def more_stages(self, a: Array, b: Array, child: Array) -> list[Stage]:
         of_a, of_b, own = (set(edge_keys(tour).tolist()) for tour in (a, b, child))
