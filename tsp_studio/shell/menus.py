@@ -83,7 +83,9 @@ class Menus(QObject):
 
     def install(self, window: QMainWindow) -> None:
         titles = ("File", "Edit", "Run", "View", "Help")
-        self._menus = {title: window.menuBar().addMenu(f"&{title}") for title in titles}
+        self._menus = {title: QMenu(f"&{title}", window) for title in titles}
+        for menu in self._menus.values():
+            window.menuBar().addMenu(menu)
         self.toolbar = self._toolbar()
         window.addToolBar(self.toolbar)
 

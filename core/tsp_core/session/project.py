@@ -30,6 +30,14 @@ SUFFIX = ".tspstudio"
 FORMAT = "tsp-studio-project"
 VERSION = 2
 _SIGNATURE = re.compile(rf'"format"\s*:\s*"{FORMAT}"'.encode())
+_SIGNS_OF_DAMAGE = (
+    msgspec.MsgspecError,
+    LookupError,
+    TypeError,
+    ValueError,
+    ArithmeticError,
+    RecursionError,
+)
 
 Draft = dict[str, list[str]]  # typed text that does not make a problem yet, by its field
 
@@ -148,7 +156,7 @@ def parse_project(data: bytes) -> Project:
         )
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:120]
         raise InputError(f"The project is damaged: {cause}.") from error
 

@@ -18,6 +18,13 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 
+# These spell out 20240126, 2024-01 and Jan 2024. A month stands for its first day.
+_SHORT_FORMS = [
+    (re.compile(r"^((?:19|20)\d\d)([01]\d)([0-3]\d)$"), r"\1-\2-\3"),
+    (re.compile(r"^(?:19|20)\d\d-[01]\d$"), r"\g<0>-01"),
+    (re.compile(r"^([A-Za-z]{3,9})[- ](\d{4})$"), r"\1 1, \2"),
+]
+
 
 def is_date(cell: str) -> bool:
     return any(_moment(cell, order) for order in ("dmy", "mdy"))
@@ -25,6 +32,8 @@ def is_date(cell: str) -> bool:
 
 def _moment(cell: str, order: str) -> datetime.datetime | None:
     """Read a date. `order` matters only where the cell does not settle it by itself."""
+    for short, full in _SHORT_FORMS:
+        cell = short.sub(full, cell)
     match = _DATE.fullmatch(cell) if len(cell) < 60 else None
     if match is None or (" " in cell[:3] and cell.replace(" ", "").isdecimal()):
         return None
@@ -56,7 +65,7 @@ def _moment(cell: str, order: str) -> datetime.datetime | None:
 
 
 def parse_days(cells: Sequence[str], place: Place, order: str | None) -> tuple[Array, str]:
-    """Return the days since the earliest date, and the cell that holds that date."""
+    """Return the days since the earliest date, and that date in ISO form."""
     orders = [order] if order else ["dmy", "mdy"]
     readings = [[_moment(cell, each) for cell in cells] for each in orders]
     best = min(readings, key=lambda moments: moments.count(None))
@@ -70,6 +79,5 @@ def parse_days(cells: Sequence[str], place: Place, order: str | None) -> tuple[A
             {"Day first": {"dates": "dmy"}, "Month first": {"dates": "mdy"}},
         )
     moments = np.array(best, "datetime64[us]")
-    return (moments - moments.min()) / np.timedelta64(1, "D"), str(
-        moments.min().astype("datetime64[s]")
-    ).replace("T", " ").removesuffix(" 00:00:00")
+    first = moments.min().astype("datetime64[s]").item().isoformat(" ").removesuffix(" 00:00:00")
+    return (moments - moments.min()) / np.timedelta64(1, "D"), first

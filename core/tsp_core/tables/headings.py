@@ -26,19 +26,22 @@ _VOCABULARY = {
     " code account year population demand load quantity qty 邮编",
     "address": "address addresse adresse street strasse road rue calle direccion indirizzo adres"
     " endereco osoite zip zipcode postcode postal plz адрес 地址 住所",
+    "region": "state province country county region",
     "from": "from origin source start von de desde origen origem depart src 起点",
     "to": "to destination target end nach hasta destino arrivee dest dst 终点",
     "cost": "distance dist time cost duration length km kilometre kilometer mile mileage metre"
     " meter minute min second sec hour price fare entfernung distanz strecke dauer zeit fahrzeit"
     " kosten duree temps cout distancia tiempo tempo costo coste custo distanza afstand"
     " traveltime drivetime расстояние время 距离 时间 距離",
-    "not a cost": "id no nr speed limit per start departure arrival open close max",
+    "not a cost": "id no nr speed limit per start departure arrival open close max end"
+    " center centre code toll wait waiting service",
     "minutes": "min minute m",
     "seconds": "sec second s",
     "compass": "ns ew n e hemisphere hem hemi dir direction ref",
-    "total": "total subtotal sum summe gesamt totaal totale suma somme итого 合计 合計 总计",
+    "total": "total subtotal sum summe gesamt gesamtergebnis totaal"
+    " totale suma somme итого 合计 合計 总计",
     "mean": "average mean avg mittelwert durchschnitt mittel moyenne media promedio среднее 平均",
-    "statistic": "median min minimum max maximum count stdev std sd",
+    "statistic": "median min minimum max maximum count stdev std sd n variance var sem se range",
 }
 # These words beside "lat" or "x" do not hint that another pair of columns is the main one.
 _PLAIN_EXTRAS = {"deg", "degree", "degrees", "d", "dd", "decimal", "wgs", "mid", "center", "centre"}
@@ -133,6 +136,12 @@ def leg_ends(headings: Sequence[str]) -> tuple[int, int] | None:
         c for c, text in enumerate(headings[:50]) if not (fit(text, "from") and fit(text, "to"))
     ]
     places = [c for c in alone if not any(fit(headings[c], role) for role in _AXES)]
+    towns = [c for c in places if not fit(headings[c], "region")]
+    places = (
+        towns
+        if all(best_column(headings, end, towns) is not None for end in ("from", "to"))
+        else places
+    )
     origin, destination = (best_column(headings, end, places) for end in ("from", "to"))
     return None if origin is None or destination is None else (origin, destination)
 

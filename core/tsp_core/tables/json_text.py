@@ -1,6 +1,7 @@
 """Parses JSON with errors that name the line, and converts arrays to and from JSON values."""
 
 import json
+import re
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ def parse_json(text: str) -> Any:
     try:
         return json.loads(text, object_hook=lambda each: each)  # the hook lets other threads run
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and (joined := re.sub(r"\}\s*\n(?=\{)", "},\n", text)) != text:
+            return parse_json(f"[{joined}]")  # JSON Lines has one object on each line
         raise InputError(f"Line {error.lineno}: the JSON is damaged ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
         raise InputError("The JSON is nested too deeply, or holds an endless number.") from error

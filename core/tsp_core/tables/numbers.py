@@ -15,7 +15,7 @@ from tsp_core.tables.units import UNIT, conversion, spelt_out_minutes
 
 Place = Callable[[int], str]  # names the cell with some index, as in "Line 7, column x"
 
-NO_LEG = {"", "-", "--", "—", "–", "x", "inf", "+inf", "infinity", "∞"}
+NO_LEG = {"", "-", "--", "—", "–", "x", "inf", "+inf", "infinity", "∞", "no road", "no route"}
 MISSING = {"", "-", "?", "??", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "tbd", "unknown"}
 
 _DIGITS = r"(?:\d{1,3}(?:[.,' ]\d{3})+|\d+)(?:[.,]\d*)?|[.,]\d+"

@@ -93,6 +93,12 @@ def _grid_of_mapping(members: Mapping[Any, Any]) -> Grid | None:
     """Turn a mapping of named records, rows or columns into a grid, or return None."""
     values = list(members.values())
     if len(values) > 1 and all(isinstance(each, Mapping) for each in values):
+        keys = list(values[0])
+        if coordinate_pairs(list(map(str, members))) and all(list(each) == keys for each in values):
+            # pandas writes a frame column by column.
+            return _grid(
+                [list(members), *([each[key] for each in values] for key in keys)], True, "Item"
+            )
         if not any(
             isinstance(part, list) and part[2:] for each in values for part in each.values()
         ):

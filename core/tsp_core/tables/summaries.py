@@ -7,13 +7,18 @@ from typing import Any
 import numpy as np
 
 from tsp_core.tables.headings import fit, words
-from tsp_core.tables.numbers import is_number, is_numeric, number_in
+from tsp_core.tables.numbers import MISSING, is_number, is_numeric, number_in
 
 _MOST_ROWS_SEARCHED = 5_200  # in a longer table, summaries are looked for only at its ends
 _STATISTICS: dict[str, list[Callable[..., Any]]] = {
     "total": [np.sum],
     "mean": [np.mean],
-    "statistic": [np.median, np.min, np.max, len, np.std, lambda values: np.std(values, ddof=1)],
+    "statistic": [
+        *(np.median, np.min, np.max, np.ptp, len, np.std, np.var),
+        lambda values: np.std(values, ddof=1),
+        lambda values: np.var(values, ddof=1),
+        lambda values: np.std(values, ddof=1) / len(values) ** 0.5,
+    ],
 }
 Row = Sequence[str]
 
@@ -25,8 +30,12 @@ def summary_rows(rows: Sequence[Row], trusts_labels: bool = False) -> list[int]:
     the caller `trusts_labels` such as Total and Average in the last rows.
     """
     end = len(rows)
-    while end > 2 and _role(rows[end - 1]):
+    while end > 2 and (_role(rows[end - 1]) or (trusts_labels and _is_odd(rows[end - 1], rows[1]))):
         end -= 1
+    if not any(map(_role, rows[end:])):
+        end = len(rows)  # odd text alone is more likely a slip, which its cell will report
+    if trusts_labels and end == len(rows) and ends_with_exact_total(rows):
+        return [end - 1]
     if end == len(rows) > 3 and _is_unlabelled(rows):
         return [end - 1] if _sums_up(rows[-1], "total", rows[:-1]) else []
     within, begin = [], 0
@@ -45,6 +54,7 @@ def summary_rows(rows: Sequence[Row], trusts_labels: bool = False) -> list[int]:
         is_trusted = role != "statistic" and (
             trusts_labels or not any(map(is_numeric, rows[index]))
         )
+        is_trusted |= trusts_labels and _is_odd(rows[index], rows[1])
         if is_trusted or any(
             _sums_up(rows[index], role, own) for own in (plain, rows[begin:index])
         ):
@@ -58,7 +68,33 @@ def summary_rows(rows: Sequence[Row], trusts_labels: bool = False) -> list[int]:
 
 def _role(row: Row) -> str | None:
     label = next((cell for cell in row if cell and not cell[0].isdigit()), "")
-    return next((role for role in _STATISTICS if len(words(label)) <= 3 and fit(label, role)), None)
+    if len(words(label)) > 3:
+        label = words(label)[0] * bool(fit(words(label)[0], "total"))  # "Total for all samples"
+    return next((role for role in _STATISTICS if fit(label, role)), None)
+
+
+def _is_odd(row: Row, usual: Row) -> bool:
+    """Tell whether a row begins with a word where the rows of data have a number."""
+    return (
+        bool(row and usual)
+        and row[0][:1].isalpha()
+        and is_number(usual[0])
+        and row[0].lower() not in MISSING
+    )
+
+
+def ends_with_exact_total(rows: Sequence[Row]) -> bool:
+    """Tell whether the last row adds up two or more columns to the digit, whatever its label."""
+    columns = (
+        [column for column, cell in enumerate(rows[-1][:30]) if is_number(cell)] if rows else []
+    )
+    if len(columns) < 2 or not 4 < len(rows) <= _MOST_ROWS_SEARCHED:
+        return False
+    for column in columns:
+        *terms, total = (number_in(row[column], ".") if row[column:] else 0.0 for row in rows)
+        if not (total > np.nanmax([0, *terms]) and np.isclose(np.nansum(terms), total, 1e-9, 0)):
+            return False
+    return True
 
 
 def _is_unlabelled(rows: Sequence[Row]) -> bool:

@@ -18,6 +18,8 @@ from tsp_core.tables.reading import source_facts
 from tsp_core.tables.table import Table, is_counting, table_of
 
 _COUNTERS = {"no", "nr", "number", "num", "node"}  # these may also head a real quantity
+_TRIALS = {("trial",), ("run",), ("sample",), ("test",), ("replicate",), ("experiment",)}
+_MISSING_MARKS = (-999, -9999, -99999)  # instruments write these for a failed reading
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,8 @@ def _numbers_the_rows(table: Table, column: int) -> bool:
     heading, cells = table.headings[column], table.columns[column]
     if heading in ("", "#"):
         return column == 0 and any(table.headings) and all(cell.isdecimal() for cell in cells)
+    if heading.endswith("#") or words(heading) in _TRIALS:
+        return is_counting(cells)
     if not fit(heading, "id") or len(set(cells)) < len(cells):
         return False
     is_plain = len(words(heading)) == 1 or words(heading)[-1] == "id" or "row" in words(heading)
@@ -148,4 +152,11 @@ def _values(
         values[rows], first = parse_days(filled, place, options.dates)
         return values, f", in days since {first}"
     values[rows], unit = parse_measures(filled, place, notation)
+    is_mark = np.isin(values, _MISSING_MARKS)
+    if (
+        is_mark.any()
+        and not is_mark.all()
+        and not (values[~is_mark] < values[is_mark].max() / 10).any()
+    ):
+        values[is_mark] = np.nan
     return values, f", in {unit}" * bool(unit)

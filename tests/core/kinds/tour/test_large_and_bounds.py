@@ -68,7 +68,7 @@ def test_a_long_tour_gets_its_population_over_several_generations(monkeypatch):
     best = tsp_core.solve(points, seed=1)
     monkeypatch.setattr(search, "_LONG_FROM", 500)
     monkeypatch.setattr(rounds, "_BATCHES_FROM", 500)
-    monkeypatch.setattr(rounds, "_NODES_PER_BROOD", 200)
+    monkeypatch.setattr(rounds, "_NODES_PER_OFFSPRING_BATCH", 200)
     tours = [tsp_core.solve(points, seed=1, threads=threads) for threads in (1, 2)]
     assert tours[0].order == tours[1].order and tours[0].length < 1.002 * best.length
     assert tours[0].history[:5, 2].tolist() == [0, 2, 12, 22, 32]

@@ -116,9 +116,13 @@ class CmaEs(FunctionSearch[CmaSettings]):
         points = problem.snapped(low - step / 2 + units * (problem.spans + step))
         self.scores, self.points = context.score(points), points
         keys = self.keys(self.scores, settings)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            strategy.tell(samples, keys.argsort(kind="stable").argsort().astype(float).tolist())
+        ranks = keys.argsort(kind="stable").argsort().astype(float).tolist()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                strategy.tell(samples, ranks)
+        except RuntimeError:  # rounding has made a variance negative, so this attempt is spent
+            self.give_up()
+            return
         self._lows.append(float(keys.min()))
         if self._is_spent(keys):
             self.give_up()

@@ -50,8 +50,9 @@ def read_values(source: Any, options: ReadOptions) -> Reading:
         raise InputError("Cities must be a file's path, or rows of two numbers each.") from error
     if _is_matrix(array, options):
         TourProblem.from_matrix(array)  # refuses NaN, which a program does not write on purpose
-        if options.no_leg is None and not (array < 0).any():
-            options = replace(options, no_leg="none")  # it does write 0 on purpose
+        if options.no_leg is None:  # it does write 0 on purpose, so that is no question here
+            has_minus_one = array.min() == -1 and (array[array < 0] == -1).all()
+            options = replace(options, no_leg=-1.0 if has_minus_one else "none")
         return matrix_reading(array.copy(), [], options)
     problem = TourProblem.from_points(checked_points(array), options.coordinates, None, _index)
     where = "the globe" if problem.on_globe else "a plane"

@@ -46,7 +46,7 @@ def axis_at(table: Table, column: int, role: str) -> Axis:
             or (
                 c == parts[-1] + 1
                 and heading in ("", "'", '"')
-                and any(c < end <= column + 3 for end in compasses)
+                and (headings[column] or any(c < end <= column + 3 for end in compasses))
             )
         ]
         if not following or not _are_whole(table, parts[-1]):
@@ -109,6 +109,8 @@ def degrees_of(table: Table, axis: Axis) -> Array:
             raise bad_cell(table.place(row, column), table.columns[column][row], wanted)
 
     degrees = values(axis.parts[0])
+    if not {"rad", "radians"}.isdisjoint(words(table.headings[axis.parts[0]])):
+        degrees = np.degrees(degrees)
     size, is_negative = np.abs(degrees), np.signbit(degrees)  # "-0" with minutes is negative
     for power, column in enumerate(axis.parts[1:], 1):
         part = values(column)

@@ -13,7 +13,7 @@ from tsp_core.kinds.tour.formats.cost_cells import close_missing_legs, is_cost, 
 from tsp_core.kinds.tour.formats.layouts import Evidence, Layout, Reading, unused_numbers
 from tsp_core.kinds.tour.formats.matrix_shapes import name_key
 from tsp_core.kinds.tour.problem import TourProblem, check_matrix_size
-from tsp_core.tables.headings import coordinate_pairs, fit, leg_ends
+from tsp_core.tables.headings import coordinate_pairs, fit, leg_ends, words
 from tsp_core.tables.numbers import Notation, is_measure, is_number
 from tsp_core.tables.options import ReadOptions
 from tsp_core.tables.table import Table, is_counting
@@ -121,6 +121,19 @@ def _filled_down(cells: Sequence[str]) -> list[str]:
     return filled
 
 
+def _cost_cells(table: Table, column: int) -> tuple[Sequence[str], int | None]:
+    """Return the costs, and the next column if it goes on with their unit or their minutes."""
+    own, following, *_ = map(words, [*table.headings[column : column + 2], ""])
+    if following in (("unit",), ("units",), ("einheit",)):
+        pattern = "{} {}"
+    elif own in (("hours",), ("hour",)) and following in (("minutes",), ("min",), ("mins",)):
+        pattern = "{} h {} min"
+    else:
+        return table.columns[column], None
+    pairs = zip(*table.columns[column : column + 2], strict=True)
+    return [pattern.format(a, b or 0) if is_number(a) else a for a, b in pairs], column + 1
+
+
 def _read(table: Table, columns: tuple[int, int, int], options: ReadOptions) -> Reading:
     index_of: dict[str, int] = {}  # by every spelling seen, and by what the spellings share
     names: list[str] = []
@@ -140,7 +153,8 @@ def _read(table: Table, columns: tuple[int, int, int], options: ReadOptions) -> 
         return table.place(row, columns[2])
 
     notation = Notation.of(table.grid, options.decimal)
-    costs, unit = parse_costs(table.columns[columns[2]], place, notation)
+    cells, sequel = _cost_cells(table, columns[2])
+    costs, unit = parse_costs(cells, place, notation)
     costs[np.isnan(costs)] = np.inf
     matrix = np.full((len(names),) * 2, np.nan)
     matrix[ends[:, 0], ends[:, 1]] = costs
@@ -159,7 +173,7 @@ def _read(table: Table, columns: tuple[int, int, int], options: ReadOptions) -> 
         notes.append(f"An empty cell in {table.named(columns[:1])} repeats the stop above it.")
     notes += close_missing_legs(matrix, options.no_leg, lambda stop: quoted(names[stop]))
     origin, destination, cost = (table.named([column]) for column in columns)
-    unused = [column for column in table.numeric if column not in columns]
+    unused = [column for column in table.numeric if column not in (*columns, sequel)]
     return Reading(
         replace(TourProblem.from_matrix(matrix, names), unit=unit),
         f"{counted(len(names), 'stop')} from a list of {counted(len(table), 'leg')}, each from"

@@ -10,7 +10,7 @@ from tsp_core.kinds.tour.formats.cost_cells import is_cost, is_zero
 from tsp_core.tables.grid import Grid
 from tsp_core.tables.headings import fit
 from tsp_core.tables.numbers import NO_LEG, is_number
-from tsp_core.tables.summaries import summary_rows
+from tsp_core.tables.summaries import ends_with_exact_total, summary_rows
 from tsp_core.tables.table import is_counting
 
 MOST_LABEL_COLUMNS = 3
@@ -145,6 +145,9 @@ def without_totals(grid: Grid, rows: list[int]) -> tuple[Grid, list[int]]:
     """Cut off the last rows and columns, if they sum up the others."""
     table = [grid.rows[row] for row in rows]
     starts = [at for at, row in enumerate(table[:_MOST_TITLES]) if len(row) > 2] or [0]
+    for at in starts if table and table[-1] else ():
+        if table[at][-1] == table[-1][0] != "" and ends_with_exact_total(table[at + 1 :]):
+            table[at], table[-1] = [*table[at][:-1], "Total"], ["Total", *table[-1][1:]]
     headed = [
         at
         for at in starts

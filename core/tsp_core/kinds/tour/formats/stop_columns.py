@@ -16,6 +16,9 @@ from tsp_core.tables.units import LENGTHS
 # A candidate is the columns, what they hold if known, the evidence for them, and any doubt.
 Candidate = tuple[tuple[int, ...], str | None, Evidence, str]
 _STREET_ADDRESS = re.compile(r"\d+\w?,? [^\W\d]{2,}\.? [^\W\d]|[^\W\d]{4,}\.? \d+\w?(?:,|$)")
+_NUMBERED_STREET = re.compile(
+    r"^\d+\w?,? .*\b(?:st|street|ave?|avenue|rd|road|blvd|dr|drive|ln|lane|way)\b", re.IGNORECASE
+)
 _PLACEHOLDER_WORDS = {"col", "column", "var", "field", "value", "dim", "unnamed"}
 
 
@@ -86,8 +89,11 @@ def _lists_addresses(table: Table) -> bool:
         return True
     samples = (cells[:20] for c, cells in enumerate(table.columns) if c not in table.numeric)
     return any(
-        sum(bool(_STREET_ADDRESS.search(cell)) for cell in cells) > len(cells) / 2
-        and len({words(cell) for cell in cells}) > len(cells) / 2  # unlike "Stop 1", "Stop 2"
+        sum(bool(_NUMBERED_STREET.search(cell)) for cell in cells) > len(cells) / 2
+        or (
+            sum(bool(_STREET_ADDRESS.search(cell)) for cell in cells) > len(cells) / 2
+            and len({words(cell) for cell in cells}) > len(cells) / 2  # unlike "Stop 1", "Stop 2"
+        )
         for cells in samples
     )
 
@@ -103,7 +109,9 @@ def _doubt_about(table: Table, pair: list[int], decimal: list[int]) -> str:
         return f"{line} has {table.named(pair)} above the numbers, which does not name coordinates."
     first = table.columns[pair[0]]
     is_serial = len(first) > 3 and is_counting(first) and int(first[0]) > 1
-    if not decimal and (is_serial or pair[1] > pair[0] + 1):
+    digits = [set(map(len, table.columns[column][:20])) for column in pair]
+    has_postal_codes = len(table.columns) > 2 and {5} in digits and not digits[0] & digits[1]
+    if not decimal and (is_serial or has_postal_codes or pair[1] > pair[0] + 1):
         return "The only two columns of numbers do not look like a pair."
     return ""
 

@@ -158,6 +158,9 @@ def _degrees(table: Table, columns: tuple[int, ...], axes: list[Axis], kind: str
 
 def _plane(table: Table, columns: tuple[int, ...], notation: Notation) -> tuple[Array, str]:
     cells, place = _coordinate_cells(table, columns)
+    units = [re.sub(r".*[(\[](\w+)[)\]]$", r"\1", table.headings[c]) for c in columns]
+    if len(set(units) & set(LENGTHS)) == 2 and all(map(numbers.is_number, cells)):
+        cells = [f"{cell} {units[index >= len(table)]}" for index, cell in enumerate(cells)]
     values, unit = numbers.parse_measures(cells, place, notation)
     for index in np.flatnonzero(np.abs(values) > MAX_COORDINATE).tolist():
         raise numbers.bad_cell(place(index), cells[index], "a usable coordinate")
