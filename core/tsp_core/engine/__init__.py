@@ -1,1 +1,1 @@
-"""Runs a search on any kind of problem. Nothing here names a kind."""
+"""Runs a search on any kind of problem, without depending on any particular kind."""

@@ -1,4 +1,4 @@
-"""What an algorithm is, and what a run gives it to work with."""
+"""Defines the interface of an algorithm, and the context that a run gives it."""
 
 import math
 import time
@@ -38,7 +38,7 @@ class Best:
 
 @dataclass(frozen=True)
 class Front:
-    """Candidates of which none is better than another in every respect."""
+    """A Pareto front holds candidates of which none is dominated by another."""
 
     candidates: Array
     scores: Array
@@ -46,7 +46,7 @@ class Front:
 
 @dataclass(eq=False)
 class ContextState:
-    """The part of a context that decides the future of a run, and that checkpoints hold."""
+    """Holds the part of a context that checkpoints store, because it decides how a run goes on."""
 
     problem: Any
     rng: np.random.Generator
@@ -59,7 +59,7 @@ class ContextState:
 
 
 class Context(ContextState, Generic[P]):
-    """Random state, threads, the count of evaluations, and the best candidate ever seen.
+    """Holds a run's random state, thread pool, evaluation count and best candidate so far.
 
     `score`, `offer` and `poll` raise Stop when a limit is reached, and `poll` may wait while the
     user has paused. An algorithm's state must be usable whenever it calls one of them.
@@ -114,7 +114,7 @@ class Context(ContextState, Generic[P]):
         raise Stop(Reason.OPTIMAL)
 
     def _score_in_pieces(self, candidates: Array) -> Array:
-        """Pieces last about as long as a frame, so that Pause and time limits act promptly."""
+        """Score a batch in pieces of about 20 ms, so that Pause and time limits act promptly."""
         pieces: list[Array] = []
         while len(candidates):
             if pieces:
@@ -149,7 +149,7 @@ class Context(ContextState, Generic[P]):
 
     @property
     def best_value(self) -> float:
-        """As the user knows it; NaN until there is a feasible candidate."""
+        """Return the best value with the user's sign, or NaN until a candidate is feasible."""
         best = self.best
         return math.nan if best is None or best.violation else self.problem.sign * best.value
 
@@ -162,7 +162,7 @@ class Context(ContextState, Generic[P]):
 
 
 class Algorithm(ABC, Generic[P, S]):
-    """One search. The instance is its state, and holds nothing that cannot be copied."""
+    """An algorithm is a search method. An instance holds its state, which must be copyable."""
 
     label: ClassVar[str]
     summary: ClassVar[str]
@@ -182,23 +182,23 @@ class Algorithm(ABC, Generic[P, S]):
 
     @abstractmethod
     def population(self) -> Array:
-        """The current candidates, one per row."""
+        """Return the current candidates, one per row."""
 
     @abstractmethod
     def has_converged(self, stagnation: int) -> bool:
-        """Whether going on is pointless, `stagnation` generations after the last improvement."""
+        """Return whether to give up, `stagnation` generations after the last improvement."""
 
     def bits(self) -> Array | None:
-        """The population's genes, if they are bits."""
+        """Return the population's genes if they are bits, and otherwise None."""
         return None
 
     def curve_point(self, context: Context[P]) -> tuple[float, float, float]:
-        """The best, mean and spread that the history records for this generation."""
+        """Return the best, mean and spread that the history records for this generation."""
         mean, spread = mean_and_spread(self.scores)
         return context.best_value, context.problem.sign * mean, spread
 
     def restart(self, context: Context[P], settings: S) -> None:
-        """Called when the search has converged but the user's limits ask for more."""
+        """Restart a search that has converged while the user's limits ask for more."""
 
 
 def check_population(count: int, genes_each: int) -> None:

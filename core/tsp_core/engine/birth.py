@@ -1,4 +1,4 @@
-"""The story of one child, from what the operators really did in a generation."""
+"""Explains how one child was made, from what the operators did in a generation."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,7 +18,10 @@ class Strip:
 
 @dataclass(frozen=True)
 class Stage:
-    """It has one picture: a wheel, strips of genes, or edges between stops by their origin."""
+    """A stage is one step in making a child.
+
+    It has one picture: a roulette wheel, strips of genes, or edges between stops grouped by origin.
+    """
 
     title: str
     text: str
@@ -29,7 +32,10 @@ class Stage:
 
 
 def story_of(run: Run[Any], child: int) -> list[Stage]:
-    """Advance a run one generation and tell of one of its children. Empty if it has no parents."""
+    """Advance a run one generation and return the stages that made one of its children.
+
+    The list is empty if the algorithm does not trace its offspring.
+    """
     run.context.trace = trace = list[Any]()
     run.advance()
     run.close()

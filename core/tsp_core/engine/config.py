@@ -12,7 +12,7 @@ FULL_SPEED = math.inf
 
 @dataclass(frozen=True)
 class RunConfig:
-    """All that defines a run, apart from its problem."""
+    """Holds everything that defines a run, apart from its problem."""
 
     algorithm: str = "auto"
     settings: Mapping[str, Any] = field(default_factory=dict)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 
 class Event:
-    """A list of functions, which `emit` calls in the order in which they were connected."""
+    """An event holds listeners, which `emit` calls in the order in which they were connected."""
 
     def __init__(self) -> None:
         self._listeners: list[Callable[..., object]] = []

@@ -1,4 +1,4 @@
-"""The convergence curve of a run, in bounded memory."""
+"""Stores the convergence curve of a run in bounded memory."""
 
 import math
 
@@ -16,7 +16,7 @@ def scaled_rows(rows: Array, factor: float) -> Array:
 
 
 class History:
-    """One row per generation. When `max_rows` is reached, older rows are thinned."""
+    """A history has one row per generation. At `max_rows`, it thins out the older rows."""
 
     def __init__(self, max_rows: int = MAX_ROWS) -> None:
         self._max_rows = max_rows
@@ -31,7 +31,7 @@ class History:
 
     @property
     def rows(self) -> Array:
-        """A read-only view. Rows are never overwritten, so another thread may keep it."""
+        """Return a read-only view. Rows are never overwritten, so another thread may keep it."""
         view = self._rows[: self._count]
         view.flags.writeable = False
         return view
@@ -42,7 +42,7 @@ class History:
         return earlier
 
     def scaled(self, factor: float) -> "History":
-        """With the values in another unit."""
+        """Return the history with its values multiplied by `factor`, for a change of unit."""
         if factor == 1:
             return self
         other = self.until(math.inf)

@@ -38,7 +38,7 @@ class Job(NamedTuple):
 
     @property
     def marker(self) -> Path:
-        """The file that exists once this job has been compiled."""
+        """Return the path of the file that exists once this job has been compiled."""
         place = hashlib.sha256(f"{PACKAGE_FOLDER} {sys.version} {self}".encode()).hexdigest()
         return CACHE_FOLDER / engine_version() / f"{place[:8]}-{place[8:16]}"
 

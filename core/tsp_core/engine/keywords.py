@@ -1,4 +1,4 @@
-"""A clear error for a keyword that a public function does not take."""
+"""Raises a clear error for a keyword that a public function does not take."""
 
 import difflib
 import functools
@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 class KeywordError(InputError, TypeError):
-    """It is a TypeError too, as Python's own error for an unknown keyword is."""
+    """Reports an unknown keyword. It is also a TypeError, like Python's own error for this."""
 
 
 def check_keywords(owner: str, given: Iterable[str], known: Collection[str]) -> None:

@@ -18,7 +18,7 @@ Call = tuple[str, list[Any], dict[str, Any]]  # a function's name, arguments and
 
 @dataclass(frozen=True)
 class Export:
-    """A file format for results. `render` gets an `Outcome` and returns the file's content."""
+    """An export is a file format. `render` takes an `Outcome` and returns the file's content."""
 
     label: str
     render: Callable[[Any], str | bytes]
@@ -32,7 +32,7 @@ def distinct_share(problem: Any, members: Array) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:
-    """One family of problems. `register_kind` makes it known to runs, projects and experiments.
+    """A kind is a family of problems. `register_kind` offers it to runs, projects and experiments.
 
     Attributes:
         name: The value of `Problem.kind`, which projects store.

@@ -1,4 +1,4 @@
-"""What every result says about the run that found it."""
+"""Defines what every result reports about the run that found it."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,32 +12,39 @@ from tsp_core.tables.files import FilePath, write_whole
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outcome:
+    """An outcome is the result of one run, with the facts that all kinds of problem share."""
+
     snapshot: Snapshot[Any] = field(repr=False)
     sources: tuple[Path | None, ...] = field(default=(), repr=False)  # `save` never replaces them
 
     @property
     def seed(self) -> int:
+        """Return the seed that repeats the run."""
         return self.snapshot.seed
 
     @property
     def generations(self) -> int:
+        """Return the number of the last generation, where the first population is 0."""
         return self.snapshot.generation
 
     @property
     def evaluations(self) -> int:
+        """Return the number of candidates that were scored."""
         return self.snapshot.evaluations
 
     @property
     def seconds(self) -> float:
+        """Return the time spent searching, without pauses and without compiling."""
         return self.snapshot.seconds
 
     @property
     def stopped(self) -> str:
+        """Return why the run ended, such as "time", "target" or "converged"."""
         return str(self.snapshot.stopped)
 
     @property
     def history(self) -> Array:
-        """One row per generation: generation, seconds, evaluations, best, mean and spread."""
+        """Return one row per generation: generation, seconds, evaluations, best, mean, spread."""
         return self.snapshot.history
 
     def save(self, path: FilePath) -> None:
@@ -47,5 +54,5 @@ class Outcome:
         write_whole(path, content, [*self.sources, *problem.files])
 
     def as_dict(self) -> dict[str, Any]:
-        """The object that `--json` prints."""
+        """Return the result as the dictionary that `--json` prints."""
         return {name: getattr(self, name) for name in ("seed", "generations", "seconds", "stopped")}

@@ -1,4 +1,4 @@
-"""What every problem offers to algorithms."""
+"""Defines the interface that every problem offers to algorithms."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -18,28 +18,28 @@ class Immutable(ABC):  # noqa: B024
 
 
 class Problem(ABC):
-    """A task for an algorithm. Subclasses are frozen dataclasses, so an edit makes a new one."""
+    """A problem is a task to solve. Subclasses are frozen dataclasses, so an edit makes a copy."""
 
     title: str
 
     @property
     @abstractmethod
     def kind(self) -> str:
-        """The name of the registered `Kind`, which has the algorithms and presets."""
+        """Return the name of the registered `Kind`, which has the algorithms and presets."""
 
     @property
     def may_be_slow(self) -> bool:
-        """Whether even one candidate may take long to score."""
+        """Return whether even one candidate may take long to score."""
         return False
 
     @property
     def sign(self) -> float:
-        """Turns a minimised VALUE into the number that the user knows: -1 when maximising."""
+        """Return the factor that turns a minimised VALUE into the user's: -1 when maximising."""
         return 1.0
 
     @property
     def numbers(self) -> int:
-        """Roughly how many it takes to write the problem down."""
+        """Return roughly how many numbers it takes to write the problem down."""
         return 100
 
     @property
@@ -47,22 +47,22 @@ class Problem(ABC):
         return 2
 
     def __getstate__(self) -> dict[str, Any]:
-        """Another process gets the fields alone, and works out the rest again."""
+        """Pickle only the fields, so that another process recomputes the cached values."""
         return {name: vars(self)[name] for name in self.__dataclass_fields__}  # type: ignore[attr-defined]
 
     @property
     def is_blank(self) -> bool:
-        """Whether the user has yet to enter anything."""
+        """Return whether the user has yet to enter anything."""
         return False
 
     @property
     def can_run(self) -> bool:
-        """Whether the user has entered enough for Run to be offered."""
+        """Return whether the user has entered enough for Run to be offered."""
         return not self.is_blank
 
     @property
     def files(self) -> list[Path]:
-        """The user's Python files that scoring executes. Running them takes the user's consent."""
+        """Return the user's Python files that scoring runs, which needs the user's consent."""
         return []
 
     def reported_value(self, candidate: Array, value: float) -> float:
@@ -71,30 +71,30 @@ class Problem(ABC):
 
     @abstractmethod
     def score(self, candidates: Array) -> Array:
-        """The scores of a batch with one candidate per row."""
+        """Return the scores of a batch that has one candidate per row."""
 
     def adopt(self, candidates: Array, previous: Self) -> Array:
         """Repair candidates of `previous`, of which this problem is an edited version."""
         return candidates
 
     def can_adopt(self, previous: Self) -> bool:
-        """Whether candidates of `previous` are of any use here. See `adopt`."""
+        """Return whether `adopt` can carry candidates of `previous` over to this problem."""
         return self is previous
 
     def is_same_task(self, other: Self) -> bool:
-        """Whether an edit has left every candidate and score as it was, as renaming does."""
+        """Return whether an edit has left every candidate and score as it was, as renaming does."""
         return self is other
 
     def check(self) -> None:  # noqa: B027
-        """Raise InputError if it is plain that this cannot be solved."""
+        """Raise InputError if the problem clearly cannot be solved."""
 
     @property
     def unit_size(self) -> float:
-        """Values times this are the same whichever unit the user has chosen."""
+        """Return the factor that converts values from the user's chosen unit to a fixed one."""
         return 1.0
 
     def abort(self, thread: int) -> None:  # noqa: B027
-        """From another thread: end a `score` in that one, which may never return."""
+        """Interrupt a call of `score` that runs on another thread and might never return."""
 
     def release(self) -> None:  # noqa: B027
         """End any process that `score` has started for this thread."""
@@ -110,7 +110,7 @@ class Problem(ABC):
 
 @inline
 def is_better(scores: Array, row: int, others: Array, other_row: int) -> bool:
-    """Less violation wins; at equal violation, the lower value."""
+    """Compare two rows of scores: less violation wins, and at equal violation the lower value."""
     if scores[row, VIOLATION] != others[other_row, VIOLATION]:
         return scores[row, VIOLATION] < others[other_row, VIOLATION]
     return scores[row, VALUE] < others[other_row, VALUE]
@@ -118,7 +118,7 @@ def is_better(scores: Array, row: int, others: Array, other_row: int) -> bool:
 
 @kernel
 def best_row(scores: Array) -> tuple[int, float, float, int]:
-    """The index, violation and value of the best candidate, and how many have no value."""
+    """Return the best row's index, violation and value, and the number of undefined values."""
     best = undefined = 0
     for row in range(len(scores)):
         undefined += scores[row, VALUE] == np.inf
@@ -129,7 +129,7 @@ def best_row(scores: Array) -> tuple[int, float, float, int]:
 
 @kernel
 def mean_and_spread(scores: Array) -> tuple[float, float]:
-    """The mean and standard deviation of the defined values."""
+    """Return the mean and standard deviation of the defined values."""
     count, total, squares = 0, 0.0, 0.0
     for row in range(len(scores)):
         if np.isfinite(scores[row, VALUE]):

@@ -10,11 +10,11 @@ from tsp_core.jit.decorators import Array
 
 
 class ProblemRecord(Struct):
-    """A problem as typed fields. Its readers raise ValueError on values that make no sense."""
+    """Holds a problem as typed fields. Its readers raise ValueError on invalid values."""
 
     @classmethod
     def of(cls, problem: Any) -> Self:
-        """Describe a problem, whose fields have the same names unless this is overridden."""
+        """Make the record of a problem. By default, copy the fields of the same names."""
         return cls(*(getattr(problem, name) for name in cls.__struct_fields__))
 
     def problem(self) -> Any:
@@ -35,7 +35,7 @@ class ProblemRecord(Struct):
         return np.empty(0, int)
 
     def upgrade(self, version: int) -> None:
-        """Give fields that an older format wrote the values that now mean the same."""
+        """Convert fields written by an older format version to their present meaning."""
 
     def fields(self) -> dict[str, Any]:
         return msgspec.to_builtins(self, enc_hook=plain)
@@ -46,5 +46,5 @@ class ProblemRecord(Struct):
 
 
 def plain(value: Any) -> Any:
-    """Turn the numbers of numpy, which msgspec does not know, into Python's."""
+    """Convert numpy values, which msgspec cannot encode, into plain Python values."""
     return value.tolist()

@@ -11,7 +11,7 @@ from tsp_core.engine.kind import Kind
 from tsp_core.errors import InputError, quoted
 
 _kinds: dict[str, Any] = dict(pkgutil.resolve_name("tsp_core.kinds:BUILT_IN"))
-# The processes of an experiment repeat these calls, to know what this process knows.
+# The worker processes of an experiment repeat these calls, to get the same registrations.
 REGISTRATIONS: dict[tuple[str, ...], Callable[[], None]] = {}
 
 

@@ -1,4 +1,4 @@
-"""The command and the Python that repeat a run."""
+"""Writes the shell command and the Python code that repeat a run."""
 
 import re
 import shlex
@@ -15,7 +15,7 @@ MOST_NUMBERS_INLINE = 5000
 
 
 def is_repeatable(run: Snapshot[Any]) -> bool:
-    """Whether the seed is all that it takes. Otherwise it takes a project."""
+    """Return whether the seed is enough to repeat the run. Otherwise a project file is needed."""
     return run.origin is not None and not run.changes and run.origin.starts is None
 
 
@@ -38,7 +38,7 @@ def _options(run: Snapshot[Any]) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def as_command(run: Snapshot[Any], file: Path | None) -> str | None:
-    """`file` holds the problem. None if one is needed but there is none."""
+    """Return the command that repeats a run, or None if it needs a `file` and there is none."""
     words = find_kind(run.problem.kind).command(run.problem, file)
     if words is None:
         return None

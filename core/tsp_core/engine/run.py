@@ -1,4 +1,4 @@
-"""The one loop that the window, the command line and the Python API all drive."""
+"""Implements the search loop that the window, the command line and the Python API all drive."""
 
 import contextlib
 import copy
@@ -25,14 +25,14 @@ from tsp_core.jit.decorators import Array, compiler_clock
 from tsp_core.jit.threads import MAX_THREADS, ThreadPool, available_cores
 
 MAX_SEED = 2**63 - 1
-# A target may be out of reach, so with no other limit the search gives up after this many fresh
-# attempts in a row that found nothing better.
+# A target may be out of reach, so with no other limit the search gives up after this many restarts
+# in a row that found nothing better.
 _RESTARTS_FOR_A_TARGET = 4
 
 
 @dataclass(frozen=True)
 class Change(Generic[P]):
-    """Something that the user altered after `generation`, with all that is needed to replay it."""
+    """Records an edit that the user made after `generation`, with all that a replay needs."""
 
     generation: int
     description: str
@@ -42,7 +42,7 @@ class Change(Generic[P]):
 
 @dataclass(frozen=True)
 class Origin(Generic[P]):
-    """What a run began with. With its seed and its changes, this repeats it."""
+    """Records what a run began with. Together with the seed and the changes, it repeats the run."""
 
     problem: P
     settings: Settings
@@ -51,7 +51,7 @@ class Origin(Generic[P]):
 
 @dataclass(frozen=True)
 class Snapshot(Generic[P]):
-    """The run at one moment. Nothing in it changes afterwards, so any thread may read it."""
+    """A snapshot shows a run at one moment. It never changes, so any thread may read it."""
 
     problem: P
     algorithm: str
@@ -71,7 +71,7 @@ class Snapshot(Generic[P]):
     undefined: int = 0  # evaluations that gave no value
 
     def results(self) -> tuple[Array, Array]:
-        """The candidates of the front, or else the best alone, and their scores."""
+        """Return the candidates of the front, or else only the best one, and their scores."""
         if self.front is not None:
             return self.front.candidates, self.front.scores
         assert self.best is not None
@@ -79,13 +79,13 @@ class Snapshot(Generic[P]):
 
 
 def seed_or_new(seed: int | None) -> int:
-    """A new one is short enough to read off the screen and type again."""
+    """Return the checked seed, or a new one that is short enough to read and type again."""
     return secrets.randbelow(1_000_000) if seed is None else checked_seed(seed)
 
 
 @dataclass(eq=False)
 class RunState:
-    """With a `ContextState` and the limits, this decides the future of a run."""
+    """Holds the state that, with a `ContextState` and the limits, decides how a run goes on."""
 
     settings: Settings
     origin: Origin[Any] | None  # None if a replay would differ
@@ -101,7 +101,10 @@ class RunState:
 
 
 class Run(RunState, Generic[P]):
-    """One algorithm at work on one problem. `advance` runs a generation, and `finish` all."""
+    """A run applies one algorithm to one problem.
+
+    `advance` runs one generation, and `finish` runs all that remain.
+    """
 
     def __init__(
         self,
@@ -129,14 +132,14 @@ class Run(RunState, Generic[P]):
         self.context = Context(problem, limits or Limits(), self.seed, threads, self._weak_poll())
         self.history = History()
         self.changes: list[Change[P]] = []
-        # Called between slices of work. It may wait (see `off_the_clock`), or raise Stop.
+        # This is called between slices of work. It may wait (see `off_the_clock`) or raise Stop.
         self.on_poll: Callable[[], None] | None = None
         self.job = Job.of(problem, algorithm, chosen)
         self._resumed_at: float | None = None
 
     @property
     def seconds(self) -> float:
-        """Time spent searching, without pauses and without compiling."""
+        """Return the time spent searching, without pauses and without compiling."""
         since = self._resumed_at  # read once, because another thread may ask
         return self.banked_seconds + (0.0 if since is None else max(0.0, _search_clock() - since))
 
@@ -246,7 +249,7 @@ class Run(RunState, Generic[P]):
         return _part(RunState, self), _part(ContextState, self.context)
 
     def fork(self, state: RunState, context_state: ContextState, changes: int) -> "Run[P]":
-        """Make another run in an earlier state of this one, after so many of its `changes`."""
+        """Make another run in an earlier state of this one, with its first `changes` changes."""
         fork, context = copy.copy(self), copy.copy(self.context)
         vars(fork).update(vars(state))
         vars(context).update(vars(context_state))
@@ -278,7 +281,7 @@ class Run(RunState, Generic[P]):
         return self.search is not None and self.search.has_converged(stagnation)
 
     def _weak_poll(self) -> Callable[[], None]:
-        """With no cycle of references, a run's arrays are freed as soon as it is dropped."""
+        """Return `_poll` bound weakly, so that a dropped run's arrays are freed at once."""
         return functools.partial(Run._poll, weakref.proxy(self))
 
     def _poll(self) -> None:

@@ -1,4 +1,4 @@
-"""Settings declared once. Forms, `--set`, validation and the reference all derive from them."""
+"""Declares each setting once, for forms, `--set`, validation and the reference alike."""
 
 import dataclasses
 import functools
@@ -15,7 +15,7 @@ _TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
 
 @dataclass(frozen=True)
 class Spec:
-    """Everything about one setting but its value."""
+    """A spec describes everything about one setting except its value."""
 
     label: str
     help: str
@@ -31,7 +31,7 @@ class Spec:
     only_if: tuple[str, tuple[Any, ...]] | None = None  # another setting, and its values
 
     def convert(self, name: str, value: Any) -> Any:
-        """The value in its proper type, from that type or from text."""
+        """Return the value in the setting's type, given either in that type or as text."""
         if self.optional and (value is None or value in ("", "none")):
             return None
         text = str(value).strip().lower()
@@ -63,7 +63,7 @@ class Spec:
 
     @property
     def allowed(self) -> str:
-        """The valid numbers, in words."""
+        """Return a description of the valid numbers, for use in messages."""
         noun = "a whole number" if self.type is int else "a number"
         low, high = self.valid
         if math.isinf(low):
@@ -86,7 +86,7 @@ def setting(default: Any, label: str, help: str, **details: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """Base of every settings class. An instance is always valid."""
+    """Every settings class derives from this one, which validates the values on creation."""
 
     def __post_init__(self) -> None:
         for name, spec in self.specs().items():
@@ -101,7 +101,7 @@ class Settings:
         return dataclasses.asdict(self)
 
     def changed(self, values: Mapping[str, Any]) -> Self:
-        """A copy with some values replaced. They may be given as text."""
+        """Return a copy with some values replaced. They may be given as text."""
         values = {name.replace("-", "_"): value for name, value in values.items()}
         for name in values:
             if name not in self.specs():
@@ -110,7 +110,7 @@ class Settings:
         return dataclasses.replace(self, **values)
 
     def applies(self, name: str) -> bool:
-        """Whether a setting has any effect, given the others."""
+        """Return whether a setting has any effect, given the values of the others."""
         condition = self.specs()[name].only_if
         if condition is None:
             return True
@@ -118,7 +118,7 @@ class Settings:
         return getattr(self, other) in values and self.applies(other)
 
     def describe_change(self, before: Self) -> str:
-        """What differs from `before`, as in "Population 80"."""
+        """Describe the values that differ from `before`, as in "Population 80"."""
         return ", ".join(
             f"{spec.label} {spec.show(getattr(self, name))}"
             for name, spec in self.specs().items()

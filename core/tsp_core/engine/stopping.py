@@ -1,4 +1,4 @@
-"""When a run ends, and why."""
+"""Defines the limits that end a run, and the reasons that a run reports for ending."""
 
 import math
 from dataclasses import dataclass
@@ -37,7 +37,8 @@ _PHRASES = {
 class Stop(BaseException):
     """Ends a run from inside a generation.
 
-    Not an Exception, so that it passes through the handlers of libraries and users' objectives.
+    It is not an Exception, so that it passes through the handlers of libraries and users'
+    objectives.
     """
 
     def __init__(self, reason: Reason) -> None:
@@ -46,7 +47,7 @@ class Stop(BaseException):
 
 @dataclass(frozen=True)
 class Limits(Settings):
-    """The first limit reached ends the run. With none, it ends when it has converged."""
+    """The first limit reached ends the run. With no limit, the run ends when it has converged."""
 
     generations: int | None = setting(
         None, "Generations", "Stop after this many generations.", type=int, valid=(0, math.inf)
@@ -74,6 +75,6 @@ class Limits(Settings):
 
     @property
     def has_budget(self) -> bool:
-        """Whether some limit is certain to end the run. A target may never be reached."""
+        """Return whether a limit is certain to end the run. A target may never be reached."""
         budgets = (self.generations, self.time, self.evaluations, self.stagnation)
         return any(budget is not None for budget in budgets)

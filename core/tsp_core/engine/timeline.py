@@ -1,4 +1,4 @@
-"""Any earlier generation of a run, replayed from checkpoints and the log of changes."""
+"""Recreates any earlier generation of a run from checkpoints and the log of changes."""
 
 import io
 import pickle
@@ -22,13 +22,13 @@ _NEVER_CHANGED = (Problem, Settings, Best, Immutable)
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """It lives in memory only. Files never hold pickles."""
+    """A checkpoint is the pickled state of a run. It stays in memory and is never saved."""
 
     generation: int
     changes: int  # how many had been made
     state: bytes
     shared: list[Any]
-    is_anchor: bool  # replay cannot get here, so it must be kept
+    is_anchor: bool  # a replay cannot recreate this state, so it must be kept
 
     @staticmethod
     def of(run: Run[Any], is_anchor: bool) -> "Checkpoint":
@@ -88,7 +88,7 @@ class Timeline:
         self.on_poll: Callable[[], None] | None = None  # for replays
 
     def note(self) -> None:
-        """Call after each generation."""
+        """Take a checkpoint if one is due. Call this after each generation."""
         run = self.run
         if run.seconds < self._due and not run.was_cut_short:
             return
@@ -109,7 +109,7 @@ class Timeline:
         return sum(len(each.state) for each in self.checkpoints)
 
     def at(self, generation: int) -> Run[Any]:
-        """A separate run, as ours was at the end of a generation."""
+        """Return a fork of the run as it was at the end of a generation."""
         nearest = [each for each in self.checkpoints if each.generation <= generation][-1]
         fork = self.run.fork(*nearest.unpacked(), nearest.changes)
         fork.on_poll = self.on_poll
@@ -120,22 +120,22 @@ class Timeline:
         return fork
 
     def before(self, generation: int) -> Run[Any]:
-        """A separate run that is about to go through a generation of ours."""
+        """Return a fork of the run as it was just before a generation."""
         fork = self.at(generation - 1)
         make_changes(fork, self.run.changes)
         return fork
 
     def rewind(self, fork: Run[Any]) -> None:
-        """Go on from a run that `at` gave."""
+        """Continue from a fork that `at` returned, and drop the later checkpoints."""
         self.checkpoints = [each for each in self.checkpoints if each.generation <= fork.generation]
         self.run, self._due = fork, 0.0
 
     def catch_up(self, saved: Snapshot[Any], generation: int) -> None:
-        """Replay a run, made from the origin of `saved`, as far as a generation of that one."""
+        """Replay `saved` up to a generation. This timeline's run must have the same origin."""
         replay(self.run, saved.changes, generation, self.note)
 
     def resume(self, saved: Snapshot[Any]) -> None:
-        """Bring a new run, made from the origin of `saved`, to where that one was."""
+        """Replay all of `saved`. This timeline's run must be new and have the same origin."""
         self.catch_up(saved, saved.generation)
         if self.run.generation == saved.generation:
             make_changes(self.run, saved.changes)

@@ -1,4 +1,4 @@
-"""Variables, their bounds and their steps."""
+"""Defines variables with their bounds and steps."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,8 @@ from tsp_core.jit.decorators import Array, inline, kernel
 MAX_VARIABLES = 5_000
 MAX_BOUND = 1e150
 _MOST_STEPS = 2**52
-# The rows of a `box`, which has one column per variable. STEP is 0 where there is none.
+# These are the rows of a `box`, an array with one column per variable. STEP is 0 for a continuous
+# variable.
 LOW, HIGH, STEP, LAST_STEP, ROUNDING = range(5)
 
 

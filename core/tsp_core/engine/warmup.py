@@ -32,7 +32,7 @@ def _options(job: Job) -> Iterator[dict[str, Any]]:
 
 
 def rehearse(job: Job) -> None:
-    """Do the job's work on a tiny problem."""
+    """Do the job's work on a tiny problem, which calls every kernel that the job needs."""
     kind = find_kind(job.kind)
     problem = kind.warm_up_cases[job.case]()
     if job.name in kind.warm_up_tasks:
@@ -47,7 +47,7 @@ def rehearse(job: Job) -> None:
 
 
 def warm_up(job: Job, is_leader: bool = True) -> None:
-    """Print the share that is done from time to time. The leader also waits for the others."""
+    """Compile a job's kernels and print the progress. The leader also waits for the others."""
     with noting_missing_kernels() as needed, contextlib.suppress(ArithmeticError):
         rehearse(job)
     for share in compile_share(needed):

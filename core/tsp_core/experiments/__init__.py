@@ -1,1 +1,1 @@
-"""Many runs of several configurations, and what can honestly be concluded from them."""
+"""Runs several configurations many times, and compares them statistically."""

@@ -1,4 +1,4 @@
-"""A Dask cluster as an executor that checks its workers, and fails when they are gone."""
+"""Wraps a Dask cluster in an executor that checks its workers and fails when they are gone."""
 
 import contextlib
 import functools
@@ -50,18 +50,21 @@ def _close(client: Any) -> None:
 
 
 class ClusterError(InputError):
-    """The cluster cannot go on. It is no fault of the run that meets it."""
+    """Reports that the cluster cannot go on, which does not count as a failure of a run."""
 
 
 def _on_same_code(version: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Each task checks for itself, because workers may join at any time."""
+    """Call `function` if this worker has the same source version.
+
+    Each task checks for itself, because workers may join at any time.
+    """
     if source_version() != version:
         raise ClusterError(_OTHER_CODE)
     return function(*arguments)
 
 
 class _Cluster(Executor):
-    """Dask's executor waits for ever when the workers or the scheduler are gone. This one fails."""
+    """Fails when the workers or the scheduler are gone, where Dask's executor waits for ever."""
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, quoted(address, 80)
@@ -73,7 +76,10 @@ class _Cluster(Executor):
         threading.Thread(target=self._watch, name="cluster-watch", daemon=True).start()
 
     def _check_code(self) -> None:
-        """A lambda travels whole, so even a worker without our code can answer it."""
+        """Raise ClusterError unless every worker has the same source version.
+
+        A lambda is pickled by value, so even a worker without this package can run the check.
+        """
         versions = self._client.run(
             lambda: pkgutil.resolve_name("tsp_core.jit.version:source_version")(), on_error="return"
         )

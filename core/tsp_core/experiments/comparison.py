@@ -1,4 +1,4 @@
-"""The outcome of an experiment."""
+"""Collects the results of an experiment and their statistics."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,6 +12,8 @@ from tsp_core.jit.decorators import Array
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
+    """Holds the runs of an experiment, with their summaries, significance tests and verdict."""
+
     plan: Plan
     seed: int
     seconds: float
@@ -50,12 +52,14 @@ class Comparison:
 
     @property
     def best_run(self) -> Trial | None:
+        """Return the run with the best value, or None if no run found a feasible result."""
         feasible = [trial for trial in self.runs if trial.value is not None]
         return min(
             feasible, key=lambda trial: self.plan.problem.sign * (trial.value or 0), default=None
         )
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the result as the dictionary that `--json` prints."""
         return {
             "seed": self.seed,
             "generations": sum(trial.generations for trial in self.runs),

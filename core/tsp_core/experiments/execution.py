@@ -20,10 +20,10 @@ _MOST_SUBMITTED = 256
 
 
 class Experiment:
-    """Other threads may read `trials` and `seconds_left` while it runs."""
+    """An experiment runs a plan. Other threads may read `trials` and `seconds_left` meanwhile."""
 
     def __init__(self, plan: Plan, store: Path | bool = False) -> None:
-        """With `store` True, runs are kept in the user's cache until the last has finished."""
+        """Prepare the runs. If `store` is True, cache them until the last one has finished."""
         self.plan = plan
         self._temporary = usual_path(plan) if store is True else None
         self.notes: list[str] = []
@@ -79,9 +79,10 @@ class Experiment:
         is_careful: bool,
         is_cancelled: Callable[[], bool],
     ) -> bool:
-        """Returns whether a process died.
+        """Submit the waiting runs and store their results. Return whether a process died.
 
-        Then runs go one by one for a while, to find out whose.
+        After such a death (`is_careful`), the next few runs go one at a time, to find out which run
+        caused it.
         """
         solo = 8 * is_careful
         while (waiting or running) and not is_cancelled():

@@ -1,4 +1,4 @@
-"""Where runs happen: in local processes, or on a Dask cluster if the user names its scheduler."""
+"""Opens executors: local processes, or a Dask cluster if the user names its scheduler."""
 
 import contextlib
 import signal
@@ -12,7 +12,10 @@ from tsp_core.jit.threads import MAX_THREADS, available_cores
 
 @contextlib.contextmanager
 def open_executor(scheduler: str | None = None, workers: int | None = None) -> Iterator[Executor]:
-    """Spawned local processes, or a Dask scheduler's workers. Leaving it ends unfinished work."""
+    """Open an executor on spawned local processes, or on a Dask scheduler's workers.
+
+    Leaving the `with` block ends any unfinished work.
+    """
     if scheduler:
         with open_cluster(scheduler) as executor:
             yield executor
@@ -24,7 +27,7 @@ def open_executor(scheduler: str | None = None, workers: int | None = None) -> I
     pool = loky.ProcessPoolExecutor(
         workers or available_cores(),
         initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),  # Ctrl-C is the parent's business
+        initargs=(signal.SIGINT, signal.SIG_IGN),  # the parent process handles Ctrl-C
         env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     )
     try:

@@ -1,4 +1,4 @@
-"""What an experiment consists of, and one run of it."""
+"""Defines the plan of an experiment, and carries out a single run of it."""
 
 import importlib
 import itertools
@@ -38,7 +38,7 @@ class Configuration:
 def configurations_of(
     kind: str, texts: Sequence[str], shared: Mapping[str, Any] | None = None
 ) -> list[Configuration]:
-    """From texts such as "ga population=20,50". Several values make a sweep.
+    """Parse texts such as "ga population=20,50". Several values make a parameter sweep.
 
     A `shared` setting goes to every algorithm that has it.
     """
@@ -95,7 +95,7 @@ class Plan:
 
 
 def effort_column(limits: Limits) -> int:
-    """The column of a history in which the budget is equal."""
+    """Return the history column that measures the budget, which is equal for all runs."""
     if limits.time is None and limits.evaluations is not None:
         return EVALUATIONS
     return GENERATION if limits.time is None and limits.generations is not None else SECONDS
@@ -122,7 +122,7 @@ def run_trial(
     seed: int,
     registrations: Iterable[Callable[[], None]] = (),
 ) -> Trial:
-    """This is what workers run. It never raises."""
+    """Carry out one run on a worker. An error is recorded in the trial instead of raised."""
     names = configuration.label, configuration.algorithm, seed
     try:
         for register in registrations:

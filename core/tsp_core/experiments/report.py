@@ -1,4 +1,4 @@
-"""A comparison as tables, as CSV, and as one HTML file that needs nothing else."""
+"""Writes a comparison as tables, as CSV, or as one self-contained HTML file."""
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
@@ -35,7 +35,7 @@ def _number(value: float | None, style: str = ",.7g") -> str:
 
 
 def summary_table(comparison: Comparison) -> list[list[str]]:
-    """With a row of headings."""
+    """Return a row of headings, followed by one row for each configuration."""
     columns: dict[str, Callable[[Summary], str]] = {
         "Configuration": lambda each: each.label,
         "Runs": lambda each: str(each.runs),

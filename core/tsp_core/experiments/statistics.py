@@ -1,4 +1,4 @@
-"""Summaries of the runs, and a verdict in plain words."""
+"""Summarises and tests the runs of an experiment, and words the verdict."""
 
 import itertools
 from collections import defaultdict
@@ -17,7 +17,7 @@ _BAND_POINTS = 120
 
 @dataclass(frozen=True)
 class Summary:
-    """Of one configuration. The figures are None without any feasible result."""
+    """Summarises the runs of one configuration. The quantiles are None if none was feasible."""
 
     label: str
     runs: int
@@ -87,12 +87,12 @@ def _effort(plan: Plan, trial: Trial) -> float:
 
 
 def comparable(value: float) -> float:
-    """Rounding errors are no difference between results."""
+    """Round a value to nine digits, so that rounding errors do not count as differences."""
     return float(f"{value:.9g}")
 
 
 def _rank_key(plan: Plan, trial: Trial) -> tuple[int, float]:
-    """Runs that reach the target compare by their effort, and the others by their result."""
+    """Return a sort key: runs that reached the target by their effort, then others by result."""
     if trial.reached_target:
         return 0, _effort(plan, trial)
     if trial.value is None:
@@ -101,7 +101,7 @@ def _rank_key(plan: Plan, trial: Trial) -> tuple[int, float]:
 
 
 def differences(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[list[str], list[Difference]]:
-    """The configurations from the best, and how the best compares with each of the others."""
+    """Return the configurations, best first, and a test of the best against each other one."""
     from scipy.stats import mannwhitneyu, rankdata
 
     keys = {
@@ -164,7 +164,10 @@ def _listed(labels: Sequence[str]) -> str:
 
 
 def bands(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[str, dict[str, Array]]:
-    """The unit of effort, and rows of effort, lower quartile, median and upper quartile."""
+    """Return the unit of effort, and the convergence band of each configuration.
+
+    A band has rows of effort, lower quartile, median and upper quartile.
+    """
     column, limits = effort_column(plan.limits), plan.limits
     curves = {
         label: [np.array(each.curve) for each in trials if each.curve]
@@ -189,7 +192,10 @@ def bands(plan: Plan, groups: dict[str, list[Trial]]) -> tuple[str, dict[str, Ar
 def heat_map(
     plan: Plan, summaries: Sequence[Summary]
 ) -> tuple[list[str], list[list[str]], Array] | None:
-    """For the largest sweep: its one or two settings, their values, and the medians."""
+    """Return the varied settings, their values and the medians of the largest sweep.
+
+    The result is None unless that sweep varies one or two settings.
+    """
     sweeps = defaultdict(list)
     for each, summary in zip(plan.configurations, summaries, strict=True):
         sweeps[each.algorithm, *each.settings].append((each, summary))

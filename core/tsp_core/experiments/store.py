@@ -17,7 +17,7 @@ _FORMAT = "tsp-studio-runs-1"
 
 
 def _digest(plan: Plan, *more: object) -> str:
-    """Of everything that decides the outcome of a configuration and a seed."""
+    """Return a hash of everything that decides a run's outcome, besides configuration and seed."""
     problem = plan.problem
     scripts = list(map(read_bytes, problem.files))
     written = find_kind(problem.kind).record.of(problem).essentials()
@@ -25,7 +25,7 @@ def _digest(plan: Plan, *more: object) -> str:
 
 
 def usual_path(plan: Plan) -> Path:
-    """Where the same experiment finds its runs again."""
+    """Return the cache file in which the same experiment finds its runs again."""
     labels = [each.label for each in plan.configurations]
     return CACHE_FOLDER / "experiments" / f"{_digest(plan, labels, plan.runs, plan.seed)}.jsonl"
 

@@ -27,7 +27,7 @@ def _cache_folder() -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         tempfile.TemporaryFile(dir=folder).close()
-    except OSError:  # as in a read-only home; our child processes inherit the stand-in
+    except OSError:  # as in a read-only home; child processes inherit the temporary folder
         folder = Path(tempfile.mkdtemp(prefix="tsp-studio-"))
         os.environ["TSP_STUDIO_CACHE"] = str(folder)
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
@@ -39,7 +39,7 @@ CACHE_FOLDER = _cache_folder()
 
 @functools.cache
 def fingerprint(source: Path) -> str:
-    """A hash of a module and all that it imports from this package.
+    """Return a hash of a module and of all that it imports from this package.
 
     numba watches only a kernel's own file, so it would miss an edit to a helper elsewhere.
     """

@@ -91,7 +91,7 @@ class Kernel(CPUDispatcher):
 
     @functools.cached_property
     def weight(self) -> int:
-        """The length of its code and its helpers', which predicts the time to compile it."""
+        """Return the bytecode length, helpers included, which predicts the time to compile."""
         found = [self.py_func]
         for function in found:
             called = (function.__globals__.get(name) for name in function.__code__.co_names)
@@ -134,7 +134,7 @@ def noting_missing_kernels() -> Iterator[dict[tuple[Kernel, Signature], None]]:
 
 
 def compile_share(needed: Iterable[tuple[Kernel, Signature]]) -> Iterator[float]:
-    """Compile, largest first, what no other process is compiling. Yields the share that is done."""
+    """Compile, largest first, what no other process is compiling, and yield the share done."""
     ordered = sorted(needed, key=lambda each: -each[0].weight)
     total = sum(kernel.weight for kernel, _ in ordered)
     for kernel, signature in ordered:

@@ -1,4 +1,4 @@
-"""Decorators for compiled code, and a clock of the time that compiling takes.
+"""Provides decorators for compiled code, and a clock of the time that compiling takes.
 
 Compiled code never allocates: Python hands it every array. That lets us switch off numba's
 reference counting, which otherwise costs two atomic operations per array in every inner call.
@@ -18,8 +18,8 @@ from tsp_core.jit.compiling import Kernel, register_helper
 Array = npt.NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Casts for compiled code. A variable that holds nodes from int32 arrays is widened, so that it has
-# one type. An unsigned index needs no check for wrapping around.
+# These are casts for compiled code. A variable that holds nodes from int32 arrays is widened, so
+# that it has one type. An unsigned index needs no check for wrapping around.
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uintp)
 
@@ -45,7 +45,7 @@ def helper(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Declare a helper that is so small or so hot that it must be merged into its caller."""
+    """Declare a helper that is always inlined, because it is tiny or called very often."""
     return _helper_with(forceinline=True)(function)
 
 
@@ -56,7 +56,7 @@ def vectorised(inline: bool = False, reorders_sums: bool = False) -> Callable[[F
 
 
 class _CompilerClock(event.Listener):
-    """Adds up the time spent compiling or loading kernels, which no time limit should pay for."""
+    """Adds up the time spent compiling or loading kernels, which time limits do not count."""
 
     def __init__(self) -> None:
         self._seconds = 0.0
@@ -69,7 +69,7 @@ class _CompilerClock(event.Listener):
         return self._depth > 0
 
     def elapsed(self) -> float:
-        """With the compilation that is under way, on whichever thread."""
+        """Return the seconds so far, including a compilation that is under way on any thread."""
         with self._lock:
             return self._seconds + (time.perf_counter() - self._since if self.busy else 0.0)
 

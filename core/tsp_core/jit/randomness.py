@@ -1,4 +1,4 @@
-"""Random numbers for compiled code: SplitMix64 (Steele, Lea and Flood, 2014).
+"""Generates random numbers in compiled code with SplitMix64 (Steele, Lea and Flood, 2014).
 
 A stream is a uint64 array whose first word is the state. numpy's Generator costs microseconds to
 pass into a kernel; this costs nothing, and a parallel task gets its own stream from one seed word.
@@ -19,7 +19,7 @@ def new_stream(seed: int = 0) -> Array:
 
 
 def seeds(rng: np.random.Generator, count: int) -> Array:
-    """One seed word per task, so that a result does not depend on which thread ran the task."""
+    """Return one seed per task, so that a result does not depend on which thread ran the task."""
     return rng.bit_generator.random_raw(count)
 
 
@@ -34,19 +34,19 @@ def random_word(stream: Array) -> np.uint64:
 
 @inline
 def below(stream: Array, limit: int) -> int:
-    """A whole number from 0 to `limit` - 1, for limits under 2³¹."""
+    """Return a random whole number from 0 to `limit` - 1, for limits under 2³¹."""
     return (signed(random_word(stream) >> np.uint64(32)) * limit) >> 32
 
 
 @inline
 def uniform(stream: Array) -> float:
-    """A number in [0, 1)."""
+    """Return a random number in [0, 1)."""
     return float(signed(random_word(stream) >> np.uint64(11))) * 2.0**-53
 
 
 @inline
 def two_below(stream: Array, limit: int) -> tuple[int, int]:
-    """Two different numbers below `limit`, the smaller first."""
+    """Return two different random whole numbers below `limit`, the smaller first."""
     first = below(stream, limit)
     second = below(stream, limit - 1)
     return (first, second + 1) if second >= first else (second, first)

@@ -41,7 +41,7 @@ def _compiled_next_task(counter: Any) -> Any:
 
 
 class ThreadPool:
-    """The calling thread and its helpers."""
+    """A thread pool shares work between the calling thread and `size` - 1 helper threads."""
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -65,7 +65,7 @@ class ThreadPool:
             other.result()
 
     def shut_down(self) -> None:
-        """End the helper threads. They come back if there is more work."""
+        """End the helper threads. They are started again if more work arrives."""
         if self._helpers is not None:
             self._helpers.shutdown()
             self._helpers = None

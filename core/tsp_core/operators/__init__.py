@@ -1,1 +1,1 @@
-"""Building blocks that algorithms share, each compiled to work on a whole population."""
+"""Provides the operators that algorithms share, each compiled to work on a whole population."""

@@ -1,4 +1,7 @@
-"""Bit strings, packed as one word per variable. Bit 0 of the string is the first word's highest."""
+"""Encodes, crosses and mutates bit strings, which are packed as one word per variable.
+
+Bit 0 of the string is the highest bit of the first word.
+"""
 
 import functools
 
@@ -14,13 +17,13 @@ MAX_BITS = 53
 
 
 def bit_widths(box: Array, bits: int) -> Array:
-    """As many as each variable's steps need, or `bits` where it has none."""
+    """Return the number of bits that each variable's steps need, or `bits` if it is continuous."""
     needed = np.array([int(last).bit_length() for last in box[LAST_STEP]])
     return np.where((box[STEP] > 0) | (box[LOW] == box[HIGH]), needed, bits)
 
 
 class BitCoding:
-    """How points are written in bits."""
+    """Converts between points and bit strings, in plain binary or Gray code."""
 
     def __init__(self, box: Array, widths: Array, is_gray: bool) -> None:
         self.widths = widths
@@ -50,7 +53,7 @@ class BitCoding:
         return numbers ^ (numbers >> 1) if self._is_gray else numbers
 
     def unpack(self, genes: Array) -> Array:
-        """One column of zeros and ones per bit."""
+        """Return the genes with one column of zeros and ones per bit."""
         return genes[:, self._owners] >> (self.ends[self._owners] - 1 - np.arange(self.length)) & 1
 
     def pack(self, bits: Array) -> Array:
@@ -94,7 +97,7 @@ def _decode(genes: Array, box: Array, per_code: Array, is_gray: bool, points: Ar
 
 @inline
 def _bits_from(cut: int, end: int, width: int) -> int:
-    """The mask of a word's bits that lie at or after `cut` in the string."""
+    """Return the mask of a word's bits that lie at or after `cut` in the string."""
     return (1 << max(0, min(end - cut, width))) - 1
 
 
@@ -109,7 +112,7 @@ def _cross(
     cuts: Array,
     masks: Array,
 ) -> None:
-    """Each pair of rows exchanges the bits under an XOR mask."""
+    """Cross each pair of rows with probability `rate`, exchanging the bits under an XOR mask."""
     length = ends[len(ends) - 1]
     for pair in range(0, len(genes) - 1, 2):
         if length < 2 or uniform(stream) >= rate:
@@ -133,7 +136,7 @@ def _cross(
 
 @inline
 def gap_to_next(stream: Array, chance: float) -> int:
-    """How many trials fail before one succeeds. Skipping them saves a draw for every gene."""
+    """Draw how many trials fail before one succeeds, which saves a random draw for every gene."""
     return signed(min(np.log(1.0 - uniform(stream)) / np.log1p(-chance), 1e18))
 
 

@@ -1,4 +1,4 @@
-"""The genetic algorithm's generation, written once for every representation."""
+"""Implements the genetic algorithm once, for every representation."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
@@ -47,7 +47,7 @@ def selection_setting(default: str) -> Any:
 
 
 def with_default(owner: type[Settings], name: str, default: Any, **details: Any) -> Any:
-    """An inherited setting with another default."""
+    """Declare an inherited setting with another default."""
     return field(default=default, metadata={"spec": replace(owner.specs()[name], **details)})
 
 
@@ -84,7 +84,7 @@ class GaSettings(Settings):
     elites: int = setting(
         1,
         "Elites",
-        "The best members that pass on unchanged. 1 or 2 protect progress; many reduce variety.",
+        "The best members that pass on unchanged. 1 or 2 protect progress; many cut diversity.",
         valid=(0, 100_000),
         slider=(0, 10),
         only_if=("survival", ("generational",)),
@@ -95,17 +95,17 @@ G = TypeVar("G", bound=GaSettings)
 
 
 class Genome(ABC, Generic[G]):
-    """A representation: how candidates are written as rows of genes, and how those vary."""
+    """A genome defines how candidates are written as rows of genes, crossed and mutated."""
 
     length: int
-    shows_births = True  # whether a row of genes makes sense to the eye
+    shows_births = True  # whether the Birth view can show a row of genes
 
     @abstractmethod
     def random(self, count: int, context: Context[Any]) -> Array: ...
 
     @abstractmethod
     def cross(self, parents: Array, settings: G, stream: Array, report: Report) -> Array:
-        """Two children from each pair of rows. May overwrite `parents`."""
+        """Return two children for each pair of rows. This may overwrite `parents`."""
 
     @abstractmethod
     def mutate(self, genes: Array, settings: G, stream: Array) -> None: ...
@@ -120,7 +120,7 @@ class Genome(ABC, Generic[G]):
     def decode(self, genes: Array) -> Array:
         return genes
 
-    # The Birth view asks the following.
+    # The Birth view, which shows how a child was made, calls the following methods.
 
     def crossover(self, settings: G) -> Operator | None:
         """Return the registered operator that `cross` applies, if it is one."""
@@ -203,7 +203,7 @@ class GeneticAlgorithm(Algorithm[P, G]):
         """Improve some children in place, now that their scores are known."""
 
     def _slices(self, count: int) -> list[int]:
-        """Batch sizes small enough that Pause and time limits act promptly."""
+        """Split `count` into batches small enough that Pause and time limits act promptly."""
         most = 2 * (_GENES_PER_SLICE // (2 * self.genome.length) + 1)
         if count <= most:
             return [count] if count else []

@@ -14,7 +14,7 @@ _MOST_GENES = 64
 
 
 class OffspringTrace(NamedTuple):
-    """One batch of children at each stage."""
+    """Records one batch of children after selection, crossover and mutation."""
 
     genome: Any
     settings: Any
@@ -26,7 +26,7 @@ class OffspringTrace(NamedTuple):
     report: Report
 
     def story(self, problem: Problem, number: int) -> list[Stage]:
-        """Tell of a child. Copies of a parent have the least to show, so they come last."""
+        """Return the stages that made a child. Mere copies of a parent are numbered last."""
         children = np.arange(len(self.mutated))
         is_a, is_b = (
             (self.crossed == self.genes[self.parents[children ^ side]]).all(axis=1)

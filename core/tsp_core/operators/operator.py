@@ -20,7 +20,7 @@ class Report(dict[str, Array]):
     """
 
     def table(self, name: str, rows: int, columns: int) -> Array:
-        """Return an array for a kernel to fill. It has no rows if nobody is watching."""
+        """Return an array for a kernel to fill. That of `NO_REPORT` has no rows."""
         self[name] = np.full((rows, columns), NOT_CROSSED, np.int64)
         return self[name]
 
@@ -49,7 +49,7 @@ class Operator:
 
 
 class Operators(dict[str, Operator]):
-    """The operators that one setting chooses from, by name."""
+    """Holds the operators that one setting chooses from, by name."""
 
     def __init__(self, *operators: Operator) -> None:
         self.labels: dict[str, str] = {}  # a setting holds this, so it sees later additions too

@@ -1,4 +1,4 @@
-"""The ordinal representation of tours (Grefenstette and others, 1985).
+"""Implements the ordinal representation of tours (Grefenstette and others, 1985).
 
 Gene i is an index into the list of cities not yet visited, so it lies below size - i, and cutting
 two such strings at the same point always gives a valid tour. A Fenwick tree stands in for the list,

@@ -1,4 +1,4 @@
-"""Crossover and mutation for tours written as permutations (the path representation)."""
+"""Crosses and mutates tours that are written as permutations (the path representation)."""
 
 import functools
 
@@ -28,7 +28,7 @@ def _shuffle_rows(tours: Array, stream: Array) -> None:
 def _cross(
     method: int, parents: Array, rate: float, stream: Array, report: Report = NO_REPORT
 ) -> Array:
-    """Two children from each pair of rows. A pair that is not crossed is copied."""
+    """Return two children for each pair of rows. A pair that is not crossed is copied."""
     children = parents.copy()
     scratch = np.empty((parents.shape[1], 6), np.int32)
     cuts = report.table("cuts", len(parents) // 2, 2)
@@ -79,7 +79,7 @@ def _take_slice(donor: Array, low: int, high: int, slot_in_slice: Array, child: 
 def partially_mapped(
     donor: Array, other: Array, low: int, high: int, slot_in_slice: Array, child: Array
 ) -> None:
-    """PMX (Goldberg and Lingle, 1985): the donor's slice, and the other parent around it."""
+    """Apply PMX (Goldberg and Lingle, 1985): copy the donor's slice, and `other` around it."""
     _take_slice(donor, low, high, slot_in_slice, child)
     for slot in range(len(child)):
         if slot < low or slot >= high:
@@ -94,7 +94,7 @@ def partially_mapped(
 def order_crossover(
     donor: Array, other: Array, low: int, high: int, slot_in_slice: Array, child: Array
 ) -> None:
-    """OX (Davis, 1985): the donor's slice, then the rest in the other parent's order."""
+    """Apply OX (Davis, 1985): copy the donor's slice, then the rest in the order of `other`."""
     _take_slice(donor, low, high, slot_in_slice, child)
     size, slot = len(child), high
     for source in range(high, high + size):
@@ -108,7 +108,7 @@ def order_crossover(
 def edge_recombination(
     first: Array, second: Array, stream: Array, scratch: Array, child: Array
 ) -> None:
-    """ERX (Whitley, 1989): follow the parents' edges, to the city with the fewest left."""
+    """Apply ERX (Whitley, 1989): follow the parents' edges to the city with the fewest left."""
     size = len(child)
     adjacent, edge_count, slot_of = scratch[:, :4], scratch[:, 4], scratch[:, 5]
     for city in range(size):
@@ -165,7 +165,7 @@ def _mutate_rows(move: int, tours: Array, rate: float, stream: Array) -> None:
 
 @inline
 def random_slots(move: int, size: int, stream: Array) -> tuple[int, int]:
-    """Two slots for a move, in rising order unless it is an insertion, which has a direction."""
+    """Draw two positions for a move, in rising order unless it is an insertion."""
     low, high = two_below(stream, size)
     return (high, low) if move == INSERTION and below(stream, 2) else (low, high)
 

@@ -1,4 +1,7 @@
-"""Crossover and mutation for real genes (Deb and Agrawal, 1995). Children need snapping after."""
+"""Crosses and mutates real genes (Deb and Agrawal, 1995).
+
+The caller must then `snap` the children to their bounds and steps.
+"""
 
 import numpy as np
 
@@ -10,7 +13,7 @@ from tsp_core.operators.bits import gap_to_next
 
 
 def simulated_binary(genes: Array, rate: float, closeness: float, stream: Array) -> None:
-    """SBX: in half of the variables, each pair's values move apart or together, and may swap."""
+    """Apply SBX: in half of the variables, a pair's values move apart or together and may swap."""
     _simulated_binary(
         genes, rate, closeness, stream, np.empty((2, len(genes) // 2 * genes.shape[1]))
     )

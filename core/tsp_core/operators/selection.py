@@ -1,4 +1,4 @@
-"""Choosing parents and survivors. All of it works on keys: one number each, lower is better."""
+"""Chooses parents and survivors by their keys. A key is one number, and lower is better."""
 
 import functools
 
@@ -13,7 +13,7 @@ _LEAST_FITNESS = 0.001
 
 
 def feasibility_keys(scores: Array, tolerance: float = 0.0) -> Array:
-    """Feasible candidates by value, then the others by violation (Deb, 2000)."""
+    """Return keys that rank feasible rows by value, then the others by violation (Deb, 2000)."""
     keys = np.empty(len(scores))
     _feasibility_keys(scores, tolerance, keys)
     return keys
@@ -59,7 +59,7 @@ def _by_tournament(
 
 
 def wheel_shares(method: str, keys: Array) -> Array:
-    """Each candidate's slice of the wheel, for roulette or rank selection."""
+    """Return each candidate's slice of the wheel, for roulette or rank selection."""
     shares = np.empty(len(keys))
     if method == "rank":
         shares[np.argsort(keys, kind="stable")] = np.arange(len(keys), 0, -1)
@@ -70,7 +70,10 @@ def wheel_shares(method: str, keys: Array) -> Array:
 
 @kernel
 def _roulette_fitness(keys: Array, fitness: Array) -> None:
-    """Worst key - own key + 0.001. Below a spread of 1 the constant shrinks with the spread."""
+    """Set each fitness to the worst key minus the member's key, plus 0.001.
+
+    If the keys span less than 1, the constant shrinks in proportion.
+    """
     best, worst = np.inf, -np.inf
     for key in keys:
         if np.isfinite(key):
@@ -108,15 +111,15 @@ def _tournaments(keys: Array, size: int, stream: Array, chosen: Array, rivals: A
 
 
 def fittest(keys: Array, count: int) -> Array:
-    """The rows of the `count` best, best first."""
+    """Return the rows of the `count` lowest keys, best first."""
     if count == 1:
         return keys.argmin(0, keepdims=True)
     return keys.argsort(kind="stable")[:count]
 
 
 _WHEEL = "Better members have wider slices of the wheel."
-# Each takes keys, a count, a tournament's size, a stream and a report. It returns the rows of so
-# many parents, drawn with replacement.
+# Each takes keys, a count, a tournament's size, a stream and a report. It returns the rows of
+# `count` parents, drawn with replacement.
 SELECTIONS = Operators(
     Operator("roulette", "Roulette wheel", _WHEEL, functools.partial(_by_wheel, "roulette")),
     Operator(

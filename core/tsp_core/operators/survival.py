@@ -1,4 +1,4 @@
-"""Dominance, crowding and hypervolume, for rows of objectives that are all minimised."""
+"""Computes dominance, crowding distance and hypervolume for objectives that are all minimised."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ _SAMPLES = 4000
 
 
 def front_ranks(values: Array, violations: Array) -> Array:
-    """0 for what nothing dominates, 1 for the next front, and so on. Infeasible rows come last."""
+    """Return each row's front, counting from 0 for the non-dominated. Infeasible rows come last."""
     ranks, links = np.empty(len(values), np.int64), np.empty((2, len(values) + 1), np.int64)
     _rank_fronts(values, violations, np.lexsort((*values.T[::-1], violations)), links, ranks)
     return ranks
@@ -18,7 +18,10 @@ def front_ranks(values: Array, violations: Array) -> Array:
 def _rank_fronts(
     values: Array, violations: Array, order: Array, links: Array, ranks: Array
 ) -> None:
-    """Efficient non-dominated sort (Zhang and others, 2015): only earlier rows can dominate."""
+    """Rank by the efficient non-dominated sort (Zhang and others, 2015).
+
+    The rows are visited in lexicographic order, so only earlier rows can dominate.
+    """
     newest, previous, fronts = links[0], links[1], 0
     for row in order:
         low, high = 0, fronts
@@ -34,7 +37,10 @@ def _rank_fronts(
 
 @inline
 def _covers(values: Array, violations: Array, earlier: int, later: int) -> bool:
-    """An equal row counts too, which keeps copies from crowding the first front."""
+    """Return whether the earlier row dominates the later one.
+
+    An equal row counts too, which keeps copies from crowding the first front.
+    """
     is_no_worse = True
     for objective in range(1, values.shape[1]):
         is_no_worse &= values[earlier, objective] <= values[later, objective]
@@ -42,7 +48,10 @@ def _covers(values: Array, violations: Array, earlier: int, later: int) -> bool:
 
 
 def crowded_keys(values: Array, violations: Array) -> Array:
-    """The front's number, plus up to a half for the most crowded members (Deb and others, 2002)."""
+    """Return each row's front, plus up to a half if its crowding distance is small.
+
+    This gives the order of the crowded comparison (Deb and others, 2002).
+    """
     ranks, crowding = front_ranks(values, violations), np.zeros(len(values))
     for column in values.T:
         _add_crowding(column, ranks, np.lexsort((column, ranks)), crowding)
@@ -63,7 +72,10 @@ def _add_crowding(column: Array, ranks: Array, order: Array, crowding: Array) ->
 
 
 def hypervolume(values: Array, reference: Array) -> float:
-    """The volume between a front and the reference point; beyond three objectives an estimate."""
+    """Return the volume between a front and the reference point.
+
+    Beyond three objectives, it is a Monte Carlo estimate.
+    """
     values = values[(values < reference).all(axis=1)]
     if len(values) == 0:
         return 0.0

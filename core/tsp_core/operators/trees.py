@@ -1,4 +1,7 @@
-"""Variation of syntax trees (Koza, 1992). A tree is postfix code, so each subtree is one slice."""
+"""Grows, crosses and mutates syntax trees (Koza, 1992).
+
+A tree is postfix code, so each subtree is one slice.
+"""
 
 from typing import NamedTuple
 
@@ -28,7 +31,7 @@ def size_of(tree: Array) -> int:
 
 @inline
 def _subtree(tree: Array, size: int, stream: Array) -> tuple[int, int]:
-    """A random slice that is a subtree. A leaf, which changes little, gets a second draw."""
+    """Return the slice of a random subtree. A leaf changes little, so it is redrawn once."""
     root = below(stream, size)
     root = root if ARITY[signed(tree[root, 0])] else below(stream, size)
     first, missing = root, ARITY[signed(tree[root, 0])]
@@ -54,12 +57,12 @@ def _draw_node(grammar: Grammar, arity: int, stream: Array, node: Array) -> None
 
 @helper
 def _grow(grammar: Grammar, most: int, stream: Array, tree: Array) -> int:
-    """Write a random tree of up to `most` nodes. Returns its size."""
+    """Write a random tree of up to `most` nodes, and return its size."""
     size = height = 0
     while size == 0 or height > 1 or size + 2 <= most:
-        room = most - size - (height - 1)  # beyond the operations that must still join the stack
-        arity = 2 if height > 1 and (room < 2 or below(stream, 2)) else 0
-        if height and room > 0 and len(grammar.unary) and below(stream, 5) == 0:
+        spare = most - size - (height - 1)  # nodes left after joining the subtrees on the stack
+        arity = 2 if height > 1 and (spare < 2 or below(stream, 2)) else 0
+        if height and spare > 0 and len(grammar.unary) and below(stream, 5) == 0:
             arity = 1
         _draw_node(grammar, arity, stream, tree[size])
         size, height = size + 1, height + 1 - arity
@@ -71,7 +74,7 @@ def _grow(grammar: Grammar, most: int, stream: Array, tree: Array) -> int:
 
 @helper
 def _graft(host: Array, size: int, first: int, end: int, graft: Array, child: Array) -> None:
-    """The host with `graft` in the place of a slice. `child` may be neither."""
+    """Write the host to `child` with `graft` in place of a slice. `child` must overlap neither."""
     after = first + len(graft)
     for slot in range(first):
         child[slot, 0], child[slot, 1] = host[slot, 0], host[slot, 1]
@@ -109,7 +112,7 @@ def cross_subtrees(parents: Array, rate: float, stream: Array, children: Array) 
 def mutate_trees(
     grammar: Grammar, trees: Array, rate: float, stream: Array, scratch: Array
 ) -> None:
-    """Half of the mutations replace a subtree, and half one node."""
+    """Mutate each tree with probability `rate`, changing a subtree or one node equally often."""
     for tree in trees:
         if uniform(stream) >= rate:
             continue

@@ -1,4 +1,4 @@
-"""Hill climbing and simulated annealing, written once for any neighbourhood."""
+"""Implements hill climbing and simulated annealing once, for any neighbourhood."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ def metropolis(change: float, temperature: float, draw: float) -> bool:
 
 
 class Neighbourhood(ABC):
-    """The small changes that a candidate can undergo. Candidates are arrays of one row."""
+    """A neighbourhood defines the small moves of a candidate, which is an array of one row."""
 
     @abstractmethod
     def first(self, context: Context[Any], starts: Array | None) -> Array:
@@ -61,7 +61,7 @@ class Neighbourhood(ABC):
 
     @abstractmethod
     def degree(self, context: Context[Any], scores: Array) -> float:
-        """Return a typical change of value. Temperatures count in it, so they suit any unit."""
+        """Return a typical change of value, which scales the temperature to the problem."""
 
     @abstractmethod
     def explore(self, walk: "Walk", context: Context[Any], settings: Any, heat: float) -> None:

@@ -1,4 +1,4 @@
-"""GA, RCGA and GA_TSP, with scikit-opt's arguments and attributes."""
+"""Provides GA, RCGA and GA_TSP, with scikit-opt's arguments and attributes."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -30,7 +30,7 @@ class _Bounded(GeneticAlgorithmBase):
         self._x0 = self._problem.snapped(np.reshape([] if x0 is None else x0, (-1, self.n_dim)))
 
     def _follow_script(self) -> None:
-        """A script may set `lb`, `ub` or `precision` after construction."""
+        """Apply any `lb`, `ub` or `precision` that a script has set after construction."""
         variables = variables_of(self.n_dim, self.lb, self.ub, getattr(self, "precision", None))
         has_changed, self.variables = variables != self.variables, variables
         super()._follow_script()
@@ -40,14 +40,14 @@ class _Bounded(GeneticAlgorithmBase):
             self.best_x = self.best_y = None  # it may lie outside the new bounds
 
     def _recode(self) -> None:
-        """Suit the genes to new bounds."""
+        """Adapt the genes to new bounds."""
 
     ranking = ranking.ranking
     selection = selection.selection_tournament_faster
 
 
 class GA(_Bounded):
-    """Gray-coded bits. They stay packed, one word per variable, until a script reads `Chrom`."""
+    """Evolves Gray-coded bits, which stay packed until a script reads `Chrom`."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class GA(_Bounded):
         self._recode()
 
     def _recode(self) -> None:
-        """Other bounds take another number of bits, so the population begins anew."""
+        """Make a new coding and population, since other bounds need another number of bits."""
         self.precision = np.array([each.step for each in self.variables])
         self.coding = gray_coding(self.variables)
         self.Lind, self.len_chrom = self.coding.widths, self.coding.length
@@ -108,7 +108,7 @@ class GA(_Bounded):
         self._bits = np.asarray(bits)
 
     def packed(self) -> Array | None:
-        """The genes, to be changed in place; None if a script has given `Chrom` another meaning."""
+        """Return the genes to change in place, or None if a script has redefined `Chrom`."""
         if self._bits is not None:
             if self._bits.shape[1] != self.len_chrom or self._is_replaced("chrom2x"):
                 return None
@@ -126,7 +126,7 @@ class GA(_Bounded):
         return self.Chrom
 
     def gray2rv(self, gray_code: Array) -> Array:
-        """One variable's bits, as a share of its range."""
+        """Decode one variable's Gray-coded bits into a share of its range."""
         weights = 0.5 ** np.arange(1, gray_code.shape[1] + 1)
         return (np.cumsum(gray_code, axis=1) % 2) @ weights / (weights.sum() or 1)
 
@@ -147,7 +147,7 @@ class GA(_Bounded):
 
 
 class RCGA(_Bounded):
-    """Real genes, each a share of its variable's range."""
+    """Evolves real genes, each of which is a share of its variable's range."""
 
     def __init__(
         self,
@@ -194,7 +194,7 @@ class RCGA(_Bounded):
 
 
 class GA_TSP(GeneticAlgorithmBase):
-    """Permutations of range(n_dim). The best of parents and children survive."""
+    """Evolves permutations of range(n_dim). The best of parents and children survive."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""scikit-opt's genetic algorithms over our operators: change `sko` to `tsp_core.sko` in imports."""
+"""Offers scikit-opt's genetic algorithms. To use them, import `tsp_core.sko` instead of `sko`."""
 
 from tsp_core.sko import GA, base, demo_func, operators, tool_kit, tools
 

@@ -1,4 +1,4 @@
-"""The loop behind scikit-opt's classes. Every stage is a hook that a script may replace."""
+"""Implements the loop behind scikit-opt's classes. A script may replace any of its stages."""
 
 import functools
 import math
@@ -87,7 +87,7 @@ class GeneticAlgorithmBase(SkoBase, ABC):
         self._reseed()
 
     def _reseed(self) -> None:
-        """Without a seed of its own, it draws from numpy's, so that np.random.seed works."""
+        """Seed the generators, from numpy's if no seed was given, so that np.random.seed works."""
         seed = np.random.randint(2**31) if self._seed is None else self._seed
         self.rng = np.random.default_rng(seed)
         self.stream = new_stream(seeds(self.rng, 1)[0])
@@ -137,7 +137,7 @@ class GeneticAlgorithmBase(SkoBase, ABC):
         return self.Y
 
     def scores(self) -> Array:
-        """Value and violation of each member. A Y from a script's own hook is taken as it is."""
+        """Return each member's value and violation. A Y from a script's hook is taken as it is."""
         if self.Y is self._scored[0] and self.has_constraint:
             return self._scored[1]
         scores = np.empty((len(self.Y), OUTPUTS + 1))
@@ -146,7 +146,7 @@ class GeneticAlgorithmBase(SkoBase, ABC):
         return scores
 
     def keys(self) -> Array:
-        """Lower is better: Y, except that feasible members come first and undefined ones last."""
+        """Return keys that rank by Y, with feasible members first and undefined ones last."""
         return feasibility_keys(self.scores(), self._tolerance.level if self._tolerance else 0.0)
 
     def keep_members(self, rows: Array) -> None:
@@ -217,7 +217,11 @@ class GeneticAlgorithmBase(SkoBase, ABC):
         vars(self).pop("_problem", None)
 
     def _polish(self) -> None:
-        """The optimum lies on an edge, along which crossover and bit flips hardly move."""
+        """Polish the best points with a gradient method.
+
+        The optimum often lies on the edge of the feasible region, along which crossover and bit
+        flips hardly move.
+        """
         context = Context(self._problem, Limits(), 0, 1, poll=lambda: None)
         for point in (self.best_x, self.generation_best_X[-1]):
             self._consider(*polish(context, point, context.score(point[np.newaxis])[0]))

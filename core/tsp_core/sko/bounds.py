@@ -1,4 +1,4 @@
-"""scikit-opt's bounds and precisions, as our variables and bit strings."""
+"""Converts scikit-opt's bounds and precisions into variables and bit codings."""
 
 from typing import Any
 

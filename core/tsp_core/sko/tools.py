@@ -1,4 +1,4 @@
-"""How an objective is called for a population."""
+"""Controls how an objective is called for a population."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,5 +9,5 @@ __all__ = ["func_transformer", "set_run_mode"]
 
 
 def func_transformer(func: Callable[..., Any]) -> BatchFunction:
-    """A function of a whole population, which calls `func` according to its run mode."""
+    """Return a function of a whole population, which calls `func` according to its run mode."""
     return func if isinstance(func, BatchFunction) else BatchFunction(func, caches_tuples=True)

@@ -1,1 +1,1 @@
-"""Formulas: parsed into trees, written out in postfix, and evaluated for many points at once."""
+"""Parses formulas into trees, turns them into postfix code and evaluates them at many points."""

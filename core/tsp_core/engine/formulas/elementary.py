@@ -1,4 +1,4 @@
-"""Sine, cosine, exponential and logarithm in a form that the compiler vectorises.
+"""Computes sine, cosine, exponential and logarithm in a form that the compiler vectorises.
 
 The C library's versions work on one number at a time and are ten times slower. These reduce the
 argument as Cody and Waite do, and then sum a power series to within a few units in the last place.
@@ -17,7 +17,10 @@ _LARGEST_REDUCED = 1e6
 
 
 def _pieces(value: Fraction) -> tuple[float, float, float]:
-    """Three floats that add up to `value`. The first two can be multiplied without rounding."""
+    """Split `value` into three floats that add up to it.
+
+    The first two have few enough bits to be multiplied without rounding.
+    """
     first = Fraction(int(value * 2**32), 2**32)
     second = Fraction(int((value - first) * 2**64), 2**64)
     return float(first), float(second), float(value - first - second)
@@ -51,7 +54,7 @@ def _from_bits(bits: int) -> float:
 
 @vectorised()
 def sines(values: Array, quarter_turns: int, results: Array) -> None:
-    """The sine, or after one quarter turn the cosine."""
+    """Write the sines of `values` to `results`, or the cosines if `quarter_turns` is 1."""
     huge = 0
     for i in range(len(values)):
         is_small = abs(values[i]) < _LARGEST_REDUCED

@@ -93,7 +93,8 @@ def run_formula(code: Array, table: Array, variables: int, count: int, stack: Ar
         elif kind == NUMBER:
             fill(table[row, :count], code[step, 1])
         else:
-            # Each level has two rows, because a loop is vectorised only if nothing overlaps.
+            # Each stack level has two rows, because a loop is vectorised only if its input and
+            # output do not overlap.
             row += stack[height] == row
             a, results = table[stack[height], :count], table[row, :count]
             if ARITY[kind] == 2:

@@ -1,4 +1,4 @@
-"""The operations that formulas are made of."""
+"""Lists the operations that formulas are made of."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ OPERATIONS = {
     name: Operation(code, 2 if name in _BINARY else 1, function)
     for code, (name, function) in enumerate((_BINARY | _UNARY).items(), STORE + 1)
 }
-# It cannot be typed. Constraints use it, so that 0.1 + 0.2 counts as 0.3.
+# Users cannot type this operation. Constraints use it, so that 0.1 + 0.2 counts as 0.3.
 ROUNDED_DIFFERENCE, ROUNDING = "rounded difference", 4e-15
 OPERATIONS[ROUNDED_DIFFERENCE] = Operation(
     len(OPERATIONS) + STORE + 1, 2, lambda a, b: np.where(abs(a - b) < ROUNDING * abs(b), 0, a - b)

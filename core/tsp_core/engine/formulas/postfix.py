@@ -38,7 +38,7 @@ def walk(tree: Node) -> Iterator[Node]:
 
 
 def needs_dimensions(tree: Node) -> bool:
-    """Whether the formula is written for any number n of variables x[1] … x[n]."""
+    """Return whether the formula is written for any number n of variables x[1] … x[n]."""
     nodes = list(walk(tree))
     has_items = any(node.kind == "item" for node in nodes)
     return has_items and any(
@@ -52,7 +52,7 @@ def names_in(steps: Sequence[Step]) -> set[str]:
 
 
 def natural_order(name: str) -> tuple[str, int, str]:
-    """x2 comes before x10."""
+    """Return a sort key that puts x2 before x10."""
     stem = name.rstrip("0123456789")
     return stem.casefold(), len(name), name
 
@@ -62,7 +62,7 @@ def family_of(name: str) -> str:
 
 
 def push(steps: Postfix, operation: str) -> None:
-    """Append an operation, or its result if that is already known."""
+    """Append an operation, or its result if all its operands are constants."""
     arity = OPERATIONS[operation].arity
     if all(step.kind == "number" for step in steps[-arity:]):
         with np.errstate(all="ignore"):
@@ -75,7 +75,7 @@ def push(steps: Postfix, operation: str) -> None:
 
 
 class Expander:
-    """`declared` names are variables even if they look like constants."""
+    """Expands trees into postfix steps. `declared` names are variables, never constants."""
 
     def __init__(self, dimensions: int | None = None, declared: Sequence[str] = ()) -> None:
         self._text, self._dimensions, self._work = "", dimensions, 0
@@ -86,7 +86,10 @@ class Expander:
         self._named: dict[str, Postfix] = {}
 
     def expand_formula(self, text: str, tree: Node, name: str = "") -> Postfix:
-        """In later formulas `name` stands for this one, unless it is a variable already."""
+        """Return a formula's steps, and let later formulas refer to it by `name`.
+
+        A name that is already a variable or a constant keeps that meaning.
+        """
         self._text = text
         steps = self._expand(tree, {})
         self._variables |= names_in(steps)
@@ -192,7 +195,7 @@ class Expander:
 
 
 def assemble(formulas: Sequence[Sequence[Step]], names: Sequence[str]) -> Array:
-    """The code that `evaluation.evaluate` runs: one operation and its number per row."""
+    """Return the code that `evaluation.evaluate` runs, with an operation and a number per row."""
     rows: list[tuple[int, float]] = []
     for output, steps in enumerate(formulas):
         rows += [*encode(steps, names), (STORE, output)] if steps else []
@@ -211,7 +214,7 @@ def encode(steps: Sequence[Step], names: Sequence[str]) -> Iterator[tuple[int, f
 
 
 def constant_value(text: str) -> float:
-    """The value of a formula without variables, such as "2*pi"."""
+    """Return the value of a formula without variables, such as "2*pi"."""
     step, *more = Expander().expand_formula(text, parse_expression(text))
     if more or step.kind != "number":
         raise InputError(f"{quoted(text)} is not a number.")

@@ -26,5 +26,5 @@ def sides_of(tree: Node) -> tuple[Node, Node]:
 
 
 def forgiving_rounding(tree: Node) -> Node:
-    """Make a difference that is exactly zero where rounding alone parts its two sides."""
+    """Return the tree as a difference that is zero if its sides differ only by rounding error."""
     return Node(ROUNDED_DIFFERENCE, tree.position, sides_of(tree))

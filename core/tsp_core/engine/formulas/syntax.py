@@ -233,7 +233,7 @@ class _Parser:
         return Node(function, token.position, tuple(arguments))
 
     def _series(self, kind: str, token: _Token) -> Node:
-        """sum(term), sum(term, i=1..9), sum(term, i, 1, 9) or sum(term for i in 1..9)."""
+        """Parse sum(term), sum(term, i=1..9), sum(term, i, 1, 9) or sum(term for i in 1..9)."""
         children, counter = [self.expression()], ""
         if self._accept(",", "for"):
             if self.next.kind != "name":

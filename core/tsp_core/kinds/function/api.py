@@ -1,4 +1,4 @@
-"""`minimize`: the best point of a function or a formula, or the Pareto front of several."""
+"""Provides `minimize`, which finds the best point of a function or the Pareto front of several."""
 
 import contextlib
 import math
@@ -42,15 +42,17 @@ class _Points(Outcome):
 
     @property
     def names(self) -> list[str]:
+        """Return the names of the variables, in the order that `x` uses."""
         return self.snapshot.problem.names
 
     @property
     def violation(self) -> float:
+        """Return the total amount by which the constraints are missed."""
         return math.fsum(self.violations.values())
 
     @property
     def undefined(self) -> int:
-        """At how many of the points tried an objective had no finite value."""
+        """Return the number of evaluations at which an objective had no finite value."""
         return self.snapshot.undefined
 
     def _named(self, point: Array) -> dict[str, float]:
@@ -72,24 +74,32 @@ class _Points(Outcome):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Optimum(_Points):
+    """Holds the best point `x` that `minimize` found for one objective, and its `value`."""
+
     value: float
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the result as the dictionary that `--json` prints."""
         return {"x": self._named(self.x), "value": self.value, **super().as_dict()}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ParetoFront(_Points):
-    """`x` and `values` have one row per point, in the order of the first objective."""
+    """Holds the best trade-offs that `minimize` found between several objectives.
+
+    `x` and `values` have one row per point, sorted by the first objective.
+    """
 
     values: Array
 
     @property
     def front(self) -> list[dict[str, Any]]:
+        """Return one dictionary per point, with its variables as "x" and its "values"."""
         rows = zip(self.x, self.values.tolist(), strict=True)
         return [{"x": self._named(point), "values": values} for point, values in rows]
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the result as the dictionary that `--json` prints."""
         return {"front": self.front, **super().as_dict()}
 
 
@@ -195,7 +205,10 @@ def load_function(
     mode: str | None = None,
     executor: Executor | None = None,
 ) -> FunctionProblem:
-    """Constraints are functions or formulas with g(x) <= 0 and h(x) = 0, or whole relations."""
+    """Build and check the problem that `minimize` would solve, without running a search.
+
+    Constraints are functions or formulas with g(x) <= 0 and h(x) = 0, or whole relations.
+    """
     sources = _listed(objective)
     goals = [maximize] * len(sources) if np.ndim(maximize) == 0 else list(maximize)  # type: ignore[arg-type]
     if len(goals) != len(sources):
@@ -224,7 +237,7 @@ def load_function(
 
 
 def _pairs_in(bounds: Any) -> Any:
-    """Also take scipy's Bounds, and the bounds of a single variable without a list around them."""
+    """Return one entry per variable, also from scipy's Bounds or from a single bare pair."""
     if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
         return np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
     if isinstance(bounds, str) or not isinstance(bounds, Iterable):
@@ -252,7 +265,7 @@ def _variable(name: str, bounds: Any) -> Variable:
 
 
 def _with_listed(draft: FunctionProblem, bounds: Sequence[Any] | Array) -> FunctionProblem:
-    """Bounds go in the order of a function's arguments; or else alphabetically, x2 before x10."""
+    """Assign bounds in the order of a function's arguments, or else by name, x2 before x10."""
     size = len(bounds)
     if size > MAX_VARIABLES:
         raise InputError(f"There are {size:,} variables; the limit is {MAX_VARIABLES:,}.")
@@ -273,7 +286,10 @@ def _with_listed(draft: FunctionProblem, bounds: Sequence[Any] | Array) -> Funct
 
 
 def _with_named(draft: FunctionProblem, bounds: Mapping[str, Any]) -> FunctionProblem:
-    """The key x[1..9] names nine variables, and x every x1, x2, … that has no bounds of its own."""
+    """Assign bounds by name.
+
+    The key x[1..9] names nine variables, and x names every x1, x2, … that has no bounds of its own.
+    """
     given: dict[str, Any] = {}
     for key, own in bounds.items():
         family = re.fullmatch(r"(\w+)\[(\d{1,4})(?:(?:\.\.|:)(\d{1,4}))?\]", key.replace(" ", ""))

@@ -1,4 +1,4 @@
-"""Users' Python functions, made to score a whole population."""
+"""Wraps a user's Python function so that it scores a whole population."""
 
 import contextlib
 import functools
@@ -30,7 +30,10 @@ def checked_mode(mode: str) -> str:
 
 
 def required_arguments(function: Callable[..., Any]) -> list[str]:
-    """With several, a function takes one for each variable; otherwise it takes an array."""
+    """Return the names of a function's required positional arguments.
+
+    A function with several takes one for each variable. Any other takes the point as an array.
+    """
     try:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
@@ -80,7 +83,7 @@ class _PointCall:
 
 
 class _TupleOfNumbers(tuple[Any, ...], np.lib.mixins.NDArrayOperatorsMixin):
-    """A tuple that can be a key, as scikit-opt passes it, and that still calculates as an array."""
+    """Is hashable, like the tuple that scikit-opt passes, but does arithmetic as an array does."""
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         arrays = (np.array(each) if isinstance(each, tuple) else each for each in inputs)
@@ -105,7 +108,7 @@ def _as_misses(result: Any) -> Any:
 
 
 def process_pool(workers: int | None = None) -> Executor:
-    """Spawned processes that take lambdas too, and need no `if __name__` guard in a script."""
+    """Return spawned processes that accept lambdas and need no `if __name__` guard in a script."""
     import loky
 
     return loky.get_reusable_executor(workers or available_cores())
@@ -120,7 +123,10 @@ class BatchFunction:
         is_condition: bool = False,
         caches_tuples: bool = False,
     ) -> None:
-        """A condition may answer True for met. With `caches_tuples`, a cached call gets a tuple."""
+        """Wrap `function`, which may return True for "met" if `is_condition` is set.
+
+        With `caches_tuples`, the function receives a tuple in the "cached" mode.
+        """
         if not callable(function):
             raise InputError(f"{quoted(repr(function))} is neither a function nor a formula.")
         marked = (
@@ -141,7 +147,7 @@ class BatchFunction:
         return self._executor is not None or self.mode in ("multithreading", "multiprocessing")
 
     def __call__(self, points: Array) -> Array:
-        """One value per point, or one row per point if the function returns several."""
+        """Return one value per point, or one row per point if the function returns several."""
         values = self.rows(points)
         return values[:, 0] if values.shape[1] == 1 else values
 

@@ -1,4 +1,4 @@
-"""Well-known problems to try."""
+"""Lists well-known test problems for the user to try."""
 
 from collections.abc import Sequence
 

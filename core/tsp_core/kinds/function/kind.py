@@ -19,7 +19,7 @@ from tsp_core.tables.writing import csv_text
 
 
 def points_csv(run: Snapshot[FunctionProblem]) -> str:
-    """The best point, or each point of the front."""
+    """Return the best point, or each point of the front, as CSV."""
     problem, (points, scores) = run.problem, run.results()
     values = problem.values_in(scores)
     rows = np.column_stack([points, values, scores[:, VIOLATION]])[values[:, 0].argsort()]

@@ -1,4 +1,4 @@
-"""The best point of one or more objectives, within bounds and constraints.
+"""Defines the problem of optimising one or more objectives within bounds and constraints.
 
 After VALUE and VIOLATION, a row of scores holds the raw outputs: the objectives as the user wrote
 them, then the constraints, where an inequality is g(x) <= 0 and an equality h(x) = 0.
@@ -56,7 +56,7 @@ class Objective:
 
     @property
     def name(self) -> str:
-        """As in "mass = …", or empty."""
+        """Return the name that the formula gives itself, as in "mass = …", or an empty string."""
         return name_given_to(self.source) if isinstance(self.source, str) else ""
 
 
@@ -111,7 +111,7 @@ def needs_dimensions(outputs: Sequence[Output]) -> bool:
 def expanded(
     outputs: Sequence[Output], dimensions: int | None, declared: Sequence[str] = ()
 ) -> list[postfix.Postfix]:
-    """Each output's steps; none for a Python function."""
+    """Return the postfix steps of each output. A Python function has none."""
     expander = postfix.Expander(dimensions if needs_dimensions(outputs) else None, declared)
     return [
         expander.expand_formula(each.label, each.source, each.name)
@@ -178,7 +178,7 @@ class FunctionProblem(Problem):
 
     @cached_property
     def is_coarse(self) -> Array:
-        """Which variables have so few steps that gradients are of no use."""
+        """Return a mask of the variables that have so few steps that gradients are of no use."""
         return (self.box[STEP] > 0) & (self.box[LAST_STEP] < 500)
 
     @cached_property
@@ -187,12 +187,15 @@ class FunctionProblem(Problem):
 
     @cached_property
     def equalities(self) -> Array:
-        """Which of the constraint columns are equalities."""
+        """Return a mask of the constraint columns that are equalities."""
         return np.array([each.is_equality for each in self.outputs[len(self.objectives) :]], bool)
 
     @cached_property
     def slack(self) -> Array:
-        """How far each constraint may be off. A strict inequality must stay inside by that much."""
+        """Return how far each constraint may be off.
+
+        The slack of a strict inequality is negative, so a point must stay inside by that much.
+        """
         slack = np.zeros(len(self.equalities))
         for index, output in enumerate(self.outputs[len(self.objectives) :]):
             if output.is_equality and self.equality_tolerance is not None:
@@ -233,7 +236,7 @@ class FunctionProblem(Problem):
 
     @cached_property
     def _inputs(self) -> dict[int, list[int] | slice]:
-        """The variables that each Python function gets: by name if it can be, or else in order."""
+        """Return the variables that each Python function gets: by name, or else all in order."""
         inputs: dict[int, list[int] | slice] = {}
         for column, source in self._called:
             arguments, inputs[column] = source.arguments, slice(None)
@@ -257,7 +260,7 @@ class FunctionProblem(Problem):
 
     @property
     def files(self) -> list[Path]:
-        """The Python files that hold objectives."""
+        """Return the Python files that hold objectives."""
         return [source.path for _, source in self._called if isinstance(source, script.Script)]
 
     @property
@@ -266,13 +269,14 @@ class FunctionProblem(Problem):
 
     @cached_property
     def code(self) -> tuple[Array, int]:
-        """The formulas' code, and the depth of its stack."""
+        """Return the formulas' postfix code and the depth of its stack."""
         formulas = expanded(self.outputs, self.dimensions, self.names)
         for name in sorted(set().union(*map(postfix.names_in, formulas)) - set(self.names)):
             is_product = len(name) > 1 and set(name) <= set(self.names)
             hint = f" For a product, write {'*'.join(name)}." if is_product else ""
             raise InputError(f"The variable {name} has no bounds.{hint}")
-        # On steps, 0.1 + 0.2 <= 0.3 must hold. Where a variable can slide, nothing is forgiven.
+        # For discrete variables, 0.1 + 0.2 <= 0.3 must hold, so rounding errors are forgiven. An
+        # inequality with a continuous variable is tested exactly.
         sliding = {
             each.name for each in self.variables if each.step is None and each.low < each.high
         }
@@ -359,7 +363,7 @@ class FunctionProblem(Problem):
         return scores[..., OUTPUTS + len(self.objectives) :]
 
     def violations(self, scores: Array) -> dict[str, float]:
-        """By how much one candidate misses each constraint that it does not meet."""
+        """Return by how much one candidate misses each constraint that it does not meet."""
         values = np.nan_to_num(self.constraints_in(scores), nan=np.inf, posinf=np.inf)
         misses = np.where(self.equalities, np.abs(values), values)
         labels = [each.label for each in self.outputs[len(self.objectives) :]]
@@ -374,13 +378,13 @@ class FunctionProblem(Problem):
         return points
 
     def random_points(self, count: int, rng: np.random.Generator) -> Array:
-        """Each allowed value is equally likely, the two at the ends too."""
+        """Draw points uniformly, so that a discrete variable's ends are as likely as the rest."""
         low, step = self.box[LOW], self.box[STEP]
         return self.snapped(low - step / 2 + rng.random((count, len(low))) * (self.spans + step))
 
     @property
     def point_count(self) -> float:
-        """How many points there are; infinite unless every variable has steps."""
+        """Return the number of points, which is about 1e304 if any variable is continuous."""
         counts = np.where((self.box[STEP] > 0) | (self.spans == 0), self.box[LAST_STEP] + 1, np.inf)
         return float(np.rint(np.exp(min(np.log(counts).sum(), 700))))
 
@@ -401,7 +405,7 @@ class FunctionProblem(Problem):
         return is_alike and not set(self.names).isdisjoint(previous.names)
 
     def adopt(self, candidates: Array, previous: "FunctionProblem") -> Array:
-        """New variables, and values now out of bounds, are drawn afresh."""
+        """Carry points over by variable name, drawing new and out-of-bounds values at random."""
         points = self.random_points(len(candidates), np.random.default_rng(len(candidates)))
         old_column = {name: column for column, name in enumerate(previous.names)}
         for column, variable in enumerate(self.variables):
@@ -429,7 +433,7 @@ def grade(scores: Array, signs: Array, equalities: Array, slack: Array) -> None:
             if not miss <= slack[index]:
                 # A strict inequality is missed even at a distance of zero.
                 violation += max(miss - min(slack[index], 0.0), 1e-300) if miss == miss else np.inf
-        if 1e-30 < violation < 1e30:  # let the objective decide between misses that rounding parts
+        if 1e-30 < violation < 1e30:  # violations that differ only by rounding count as equal
             violation = np.float32(violation)  # type: ignore[assignment]
         row[VALUE], row[VIOLATION] = signs[0] * row[OUTPUTS], violation
         for index in range(len(signs)):

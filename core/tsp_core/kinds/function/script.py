@@ -1,4 +1,4 @@
-"""An objective in a user's Python file. It runs in a child process, which can be killed."""
+"""Runs an objective from a user's Python file in a child process, which can be killed."""
 
 import ast
 import contextlib
@@ -19,7 +19,7 @@ from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.function.callables import BatchFunction
 
-# Not multiprocessing, which cannot start a child from the workers of loky or Dask.
+# This avoids multiprocessing, which cannot start a child from the workers of loky or Dask.
 _SERVER = (sys.executable, "-P", "-c", f"import {__name__} as script; script.serve()")
 _children: dict[int, tuple["Script", Any]] = {}  # by thread: the script and its process
 
@@ -29,7 +29,7 @@ class ScriptError(InputError):
 
 
 def functions_in(path: Path) -> dict[str, list[str]]:
-    """The functions of a file with their required arguments, found without running it."""
+    """Return a file's functions with their required arguments, without running the file."""
     try:
         module = ast.parse(path.read_bytes(), path.name)
     except OSError as error:
@@ -90,7 +90,7 @@ def _send(message: Any, pipe: IO[bytes]) -> None:
 
 
 def kill_child(thread: int) -> None:
-    """From any thread: make a call that `thread` is waiting for fail."""
+    """Kill the child process of `thread`, so that its pending call fails. Any thread may do so."""
     if child := _children.get(thread):
         child[1].kill()
 
@@ -102,7 +102,7 @@ def end_child() -> None:
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent process handles Ctrl-C
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What the function reads or prints must not get into these pipes, or into JSON output.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -125,7 +125,7 @@ def serve() -> None:
 
 
 def _listen(questions: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
-    """Ends the process when its parent has gone, even if the function hangs."""
+    """Queue the parent's requests, and exit when it has gone, even if the function hangs."""
     try:
         while True:
             inbox.put(pickle.load(questions))

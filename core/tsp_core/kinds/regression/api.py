@@ -1,4 +1,4 @@
-"""`fit`: a formula that predicts one column from the others."""
+"""Provides `fit`, which finds a formula that predicts one column from the others."""
 
 import math
 import os
@@ -30,6 +30,8 @@ FORMULA_FORMATS = {".txt": "text", ".py": "python", ".tex": "latex"}
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Fit(Outcome):
+    """Holds the formula that `fit` recommends, with its errors and the alternatives."""
+
     chosen: Formula
     read: str = ""  # one sentence on how the input was read
     notes: list[str] = field(default_factory=list)
@@ -51,27 +53,32 @@ class Fit(Outcome):
 
     @property
     def formula(self) -> str:
+        """Return the recommended formula as text."""
         return self.chosen.text
 
     @property
     def rmse(self) -> float:
+        """Return the formula's root mean square error over all rows."""
         return self.chosen.rmse
 
     @property
     def held_out_rmse(self) -> float | None:
+        """Return the error on the held-out rows, or None if the table is too small to have any."""
         return self.chosen.held_out_rmse
 
     def predict(self, inputs: Any) -> Array:
+        """Return the formula's value for each row of `inputs`."""
         return self.chosen.predict(inputs)
 
     @cached_property
     def front(self) -> list[Formula]:
-        """The best formula of each size that improves on the smaller ones."""
+        """Return the best formula of each size that improves on all smaller ones."""
         pairs = zip(*self.snapshot.results(), strict=True)
         formulas = (formula_of(self.snapshot.problem, *pair) for pair in pairs)
         return [formula for formula in formulas if math.isfinite(formula.rmse)]
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the result as the dictionary that `--json` prints."""
         facts = ("read", "formula", "rmse", "held_out_rmse", "notes")
         front = [
             {"formula": each.text, "size": each.size, "rmse": each.rmse} for each in self.front

@@ -1,4 +1,4 @@
-"""A table of measurements, as a problem of fitting."""
+"""Reads a table of measurements as a symbolic regression problem."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ _MISSING_MARKS = (-999, -9999, -99999)  # instruments write these for a failed r
 
 @dataclass(frozen=True)
 class DataReading:
-    """A problem of fitting, with an account of how it was read."""
+    """Holds a regression problem, with an account of how it was read."""
 
     problem: FitProblem
     sentence: str
@@ -39,7 +39,7 @@ def read_data(
     inputs: Sequence[Column] | None = None,
     functions: Sequence[str] = DEFAULT_FUNCTIONS,
 ) -> DataReading:
-    """By default the last column of numbers is predicted from all the others."""
+    """Make a problem from a table. By default, predict its last numeric column from the others."""
     table = table_of(grid, trusts_labels=True)
     notes, titles = list(table.notes), table.titles
     numbers, dates = _columns_of(table, _is_quantity), _columns_of(table, is_date)
@@ -116,7 +116,10 @@ def _columns_of(table: Table, test: Callable[[str], bool]) -> list[int]:
 
 
 def _numbers_the_rows(table: Table, column: int) -> bool:
-    """A column that counts under a heading such as t or day is a real input."""
+    """Return whether a column only numbers the rows.
+
+    A column that counts under a heading such as t or day is a real input.
+    """
     heading, cells = table.headings[column], table.columns[column]
     if heading in ("", "#"):
         return column == 0 and any(table.headings) and all(cell.isdecimal() for cell in cells)

@@ -62,14 +62,14 @@ def _root_mean_square(errors: Array) -> float:
 
 
 def recommended_row(problem: FitProblem, scores: Array) -> int:
-    """The best trade of size for error, by the Bayesian information criterion."""
+    """Return the row that best trades size for error, by the Bayesian information criterion."""
     rows = len(problem.sample[1])
     errors = np.maximum(scores[:, VALUE], max(problem.exact_error, 1e-150))
     return int(np.argmin(2 * rows * np.log(errors) + scores[:, SIZE] * math.log(rows + 1)))
 
 
 def formula_of(problem: FitProblem, tree: Array, scores: Array) -> Formula:
-    """Of several ways to write the tree, the shortest that fits as well."""
+    """Return the shortest of several ways to write the tree that fit about as well as it does."""
     import sympy
 
     def errors_of(expression: Any) -> Array:
@@ -84,7 +84,7 @@ def formula_of(problem: FitProblem, tree: Array, scores: Array) -> Formula:
     tidy = _expression(problem, tree, scores)
     forms = [tidy, sympy.expand_mul(tidy, deep=False)]
     forms += [sympy.expand(tidy, power_exp=False, log=False)] if tidy.is_polynomial() else []
-    # A constant in an exponent is a factor in disguise, often a huge one beside a tiny one.
+    # A constant added in an exponent is really a factor, often a huge one beside a tiny one.
     forms += [_with_plain_exponents(forms[1])] if tidy.has(sympy.exp) else []
 
     def fits(expression: Any) -> bool:
@@ -169,7 +169,7 @@ def _rounded(expression: Any, fits: Callable[[Any], bool]) -> Any:
 
 
 def _latex(expression: Any) -> str:
-    """Names of several letters are set upright, and their products get a sign."""
+    """Return LaTeX in which names of several letters are upright and multiplied with a dot."""
     import sympy
 
     names = {symbol: symbol.name for symbol in expression.free_symbols}

@@ -12,7 +12,7 @@ def _noisy_wave() -> FitProblem:
 
 
 def _planets() -> FitProblem:
-    """Mercury to Neptune, in astronomical units and years: Kepler's third law."""
+    """Return Kepler's third law as data: Mercury to Neptune, in astronomical units and years."""
     distances = [[0.387], [0.723], [1.0], [1.524], [5.203], [9.537], [19.19], [30.07]]
     years = [0.241, 0.615, 1.0, 1.881, 11.86, 29.46, 84.01, 164.8]
     return FitProblem(np.array(distances), np.array(years), ("distance",), "years", title="Planets")

@@ -1,4 +1,4 @@
-"""Genetic programming: the genetic algorithm on syntax trees, with tuned constants."""
+"""Implements genetic programming: the genetic algorithm on syntax trees, with tuned constants."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -101,7 +101,7 @@ class TreeGenome(Genome[GpSettings]):
         )
 
     def fitting(self, candidates: Array) -> Array:
-        """Those that are small enough, padded or cut to our length."""
+        """Return the candidates that are small enough, padded or cut to this genome's length."""
         padded = np.pad(candidates, [(0, 0), (0, max(0, self.length - candidates.shape[1]))])
         return np.ascontiguousarray(padded[~padded[:, self.length :].any(axis=1), : self.length])
 
@@ -114,7 +114,7 @@ class GeneticProgramming(GeneticAlgorithm[FitProblem, GpSettings]):
     _attempts = _stagnant_attempts = 0
 
     def make_genome(self, problem: FitProblem, settings: GpSettings) -> TreeGenome:
-        # Constants tempt evolution to approximate. Without them it more often finds an exact law.
+        # With constants, evolution tends to approximate. Without, it finds more exact laws.
         return TreeGenome(problem, settings.max_size, (0.25, 0.0, 0.04)[self._attempts % 3])
 
     def keys(self, scores: Array, settings: GpSettings) -> Array:
@@ -160,7 +160,7 @@ class GeneticProgramming(GeneticAlgorithm[FitProblem, GpSettings]):
             raise Stop(Reason.OPTIMAL)
 
     def _tune_some(self, context: FitContext, settings: GpSettings) -> None:
-        """One of the better members; now and then the very best."""
+        """Tune the constants of a tournament's winner or, every fourth generation, of the best."""
         contenders = context.rng.integers(len(self.genes), size=8)
         row = (
             self.member_keys.argmin()
@@ -206,7 +206,7 @@ def _update_archive(genes: Array, scores: Array, kept_genes: Array, kept_scores:
 
 
 def tuned(context: FitContext, tree: Array, scores: Array) -> tuple[Array, Array]:
-    """Gauss-Newton steps on a tree's constants, each tried at several lengths."""
+    """Tune a tree's constants by Gauss-Newton steps, each tried at several lengths."""
     problem, slots = context.problem, 2 * np.flatnonzero(tree[::2] == NUMBER) + 1
     for _ in range(5 if len(slots) and np.isfinite(scores[VALUE]) else 0):
         if context.evaluations_left < len(slots) + 5:

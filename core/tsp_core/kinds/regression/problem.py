@@ -1,4 +1,4 @@
-"""Finding a formula that predicts one column of a table from the others.
+"""Defines the problem of finding a formula that predicts one column from the others.
 
 A candidate is postfix code, flattened and padded with END. Its output is shifted and scaled to fit
 as well as it can (Keijzer, 2003), so evolution has only the shape to find.
@@ -32,7 +32,7 @@ _RESERVED = {*OPERATIONS, *CONSTANTS, *SERIES, "ln", "pow", "power", "product", 
 
 
 def variable_names_for(titles: Sequence[str]) -> list[str]:
-    """Make names that formulas, and Python too, accept. A unit in brackets is no part of one."""
+    """Make names that are valid in formulas and in Python, leaving out units in brackets."""
     short = [
         _identifier(re.sub(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]\s*$", "", title)) for title in titles
     ]
@@ -83,7 +83,7 @@ class FitProblem(Problem):
 
     @cached_property
     def held_out(self) -> Array:
-        """A fifth of the rows, which the search does not fit. Small tables need every row."""
+        """Return a mask of the fifth of the rows kept for validation. Small tables keep none."""
         count = len(self.target)
         return (np.random.default_rng(0).permutation(count) % 5 == 4) & (
             count >= _FEWEST_TO_HOLD_OUT
@@ -91,7 +91,7 @@ class FitProblem(Problem):
 
     @cached_property
     def sample(self) -> tuple[Array, Array]:
-        """The inputs by variable, training rows first; and the training rows' targets."""
+        """Return the search's inputs by variable, training rows first, and the training targets."""
         rows = np.random.default_rng(1).permutation(len(self.target))[:_MOST_SEARCH_ROWS]
         if len(rows) < len(self.target):  # formulas break down at the extremes, if anywhere
             rows = np.union1d(
@@ -104,7 +104,7 @@ class FitProblem(Problem):
 
     @cached_property
     def exact_error(self) -> float:
-        """An error that rounding alone explains."""
+        """Return the error below which a fit counts as exact, since rounding explains it."""
         return 1e-9 * float(self.target.std()) + 1e-14 * float(np.abs(self.target).max()) + 1e-300
 
     def check(self) -> None:
@@ -130,7 +130,7 @@ class FitProblem(Problem):
         return self.run(candidates, keeps_outputs=False)[0]
 
     def run(self, candidates: Array, keeps_outputs: bool = True) -> tuple[Array, Array]:
-        """The scores, and each formula's unscaled output on the training rows."""
+        """Return the scores, and each formula's unscaled output on the training rows."""
         (inputs, target), length = self.sample, candidates.shape[1] // 2
         table = np.empty((len(inputs) + length + 3, inputs.shape[1]))
         table[: len(inputs)] = inputs
@@ -163,7 +163,7 @@ class FitProblem(Problem):
         return candidates
 
     def obvious_optimum(self) -> tuple[Array, Array] | None:
-        """With a constant target, the shift alone is the answer."""
+        """Return a constant formula if the target is constant, and otherwise None."""
         trees = np.array([[VARIABLE, 0.0]])
         return None if np.ptp(self.target) else (trees[0], self.score(trees)[0])
 
@@ -192,9 +192,9 @@ def _score_trees(
 
 @vectorised(reorders_sums=True)
 def _scaled_error(output: Array, target: Array) -> tuple[float, float, float]:
-    """The root mean square error, the shift and the scale.
+    """Return the root mean square error after linear scaling, with the shift and the scale.
 
-    Held-out rows only have to be defined.
+    On held-out rows, the output only has to be defined.
     """
     count, mean, target_mean, magnitude = len(target), 0.0, 0.0, 0.0
     for i in range(len(output)):

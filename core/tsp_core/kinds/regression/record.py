@@ -38,7 +38,7 @@ class FitRecord(ProblemRecord):
 
     @staticmethod
     def write_candidate(problem: FitProblem, tree: Array) -> list[Any]:
-        """Postfix: numbers, operations as text, and each variable as a list of its name."""
+        """Return postfix items: numbers, operations as text, and variables as [name]."""
         return [
             number
             if kind == NUMBER

@@ -1,4 +1,4 @@
-"""The stock operators. Each receives the GA and changes its attributes."""
+"""Provides the built-in operators. Each receives the GA and changes its attributes."""
 
 from tsp_core.sko.operators import crossover, mutation, ranking, selection
 

@@ -10,7 +10,7 @@ from tsp_core.operators import bits, permutations
 
 
 def _exchange(ga: Any, first: Array, second: Array, cuts: int, rate: float = 1.0) -> Array:
-    """The rows `first` and `second` swap the genes after one cut or between two."""
+    """Swap genes between the rows `first` and `second`, after one cut or between two."""
     genes = np.array(ga.Chrom)
     slots = np.arange(genes.shape[1])
     after_cuts = slots >= ga.rng.integers(max(len(slots), 1), size=(cuts, len(first), 1))
@@ -41,7 +41,7 @@ def crossover_2point_prob(self: Any, crossover_prob: float) -> Array:
 
 
 def crossover_2point_bit(self: Any) -> None:
-    """Pairs the two halves of the population."""
+    """Apply two-point crossover, pairing the first half of the population with the second."""
     genes = self.packed() if hasattr(self, "packed") else None
     pairs = np.arange(len(self.Chrom if genes is None else genes) // 2 * 2).reshape(2, -1)
     if genes is None:
@@ -54,7 +54,7 @@ def crossover_2point_bit(self: Any) -> None:
 
 
 def crossover_pmx(self: Any) -> Array:
-    """Crosses the places of the genes in sorted order, so that they may repeat or begin at 1."""
+    """Apply PMX to the ranks of the genes, so that their values may repeat or begin at 1."""
     genes = np.asarray(self.Chrom)
     order = genes.argsort(axis=1, kind="stable")
     values = np.take_along_axis(genes, order, axis=1)

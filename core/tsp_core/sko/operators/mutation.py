@@ -1,4 +1,4 @@
-"""Random changes, each made with the chance `prob_mut`."""
+"""Mutates the members, making each random change with probability `prob_mut`."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from tsp_core.operators import permutations
 
 
 def mutation(self: Any) -> None:
-    """Flips bits."""
+    """Flip each bit with probability `prob_mut`."""
     genes = self.packed() if hasattr(self, "packed") else None
     if genes is None:
         self.Chrom = self.Chrom ^ (self.rng.random(self.Chrom.shape) < self.prob_mut)
@@ -36,7 +36,7 @@ def mutation_swap(self: Any) -> Array:
 
 
 def mutation_TSP_1(self: Any) -> Array:
-    """A chance of a swap for every gene."""
+    """Try one random swap for every gene, each with probability `prob_mut`."""
     for _ in range(self.Chrom.shape[1]):
         mutation_swap(self)
     return self.Chrom
@@ -58,7 +58,7 @@ def reverse(individual: Array) -> Array:
 
 
 def transpose(individual: Array) -> Array:
-    """Exchanges two adjacent stretches."""
+    """Exchange two adjacent segments."""
     low, middle, high = np.sort(np.random.randint(len(individual) + 1, size=3))
     individual[low:high] = np.roll(individual[low:high], high - middle)
     return individual

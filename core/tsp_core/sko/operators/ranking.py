@@ -1,4 +1,4 @@
-"""From Y to FitV, where higher is better."""
+"""Turns the objective values Y into the fitness FitV, where higher is better."""
 
 from typing import Any
 

@@ -19,7 +19,7 @@ def selection_tournament(self: Any, tourn_size: int = 3) -> Any:
 
 
 def selection_tournament_faster(self: Any, tourn_size: int = 3) -> None:
-    """Returns nothing, so that the bits can stay packed."""
+    """Select by tournament, and return nothing so that the bits can stay packed."""
     _select(self, "tournament", tourn_size)
 
 

@@ -1,4 +1,7 @@
-"""A portfolio of searches that share the budget. Whichever holds the record gets the most."""
+"""Runs a portfolio of searches that share the budget.
+
+The search that last improved the best point gets twice its usual share.
+"""
 
 import itertools
 from typing import Any
@@ -98,7 +101,7 @@ class FunctionAuto(Algorithm[FunctionProblem, Settings]):
         search.step(context, settings)
         self._points, self.scores = search.population(), search.scores
         if member == "de" and context.evaluations >= self._next_polish:
-            # Evolution has often found the right basin long before it gets to the bottom.
+            # Evolution often finds the right basin long before it reaches the local optimum.
             before, row = context.evaluations, best_row(self.scores)[0]
             descend(
                 context, self._points[row], self.scores[row], 40 + 4 * self._size, precision=1e-10
@@ -106,7 +109,11 @@ class FunctionAuto(Algorithm[FunctionProblem, Settings]):
             self._next_polish = context.evaluations + max(5 * (context.evaluations - before), 300)
 
     def _is_in_a_spent_basin(self, context: FunctionContext, search: FunctionSearch[Any]) -> bool:
-        """Descents have been to its bottom, so a fresh start is worth more than closing in."""
+        """Return whether the population has narrowed to a basin that gives no more gains.
+
+        Local descents have already found its optimum, so a restart is worth more than converging
+        further.
+        """
         points = search.population()
         is_narrow = (np.ptp(points, axis=0) <= 0.01 * context.problem.spans).all()
         return bool(is_narrow) and self._idle > 50 * len(points)
@@ -123,7 +130,7 @@ class FunctionAuto(Algorithm[FunctionProblem, Settings]):
 
 
 def _shares(problem: FunctionProblem) -> dict[str, float]:
-    """How the evaluations are divided."""
+    """Return the share of the evaluations that each search of the portfolio gets."""
     if problem.is_coarse.all():
         return {"de": 0.7, "sweeps": 0.1, "cmaes": 0.2}
     if problem.constraints or problem.is_coarse.any():

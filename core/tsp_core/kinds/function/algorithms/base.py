@@ -1,4 +1,4 @@
-"""What searches on functions share: ranking under constraints, knowing when to stop, polishing."""
+"""Provides what function searches share: constraint handling, convergence tests and polishing."""
 
 import math
 from abc import abstractmethod
@@ -40,7 +40,7 @@ F = TypeVar("F", bound=SearchSettings)
 
 
 class ShrinkingTolerance:
-    """No random point meets an equality, so near misses count as feasible at first.
+    """Counts near misses as feasible at first, because no random point meets an equality.
 
     This is the ε level of Takahama and Sakai (2006), tightened whenever enough points meet it.
     """
@@ -56,9 +56,9 @@ class ShrinkingTolerance:
 
 
 class FunctionSearch(Algorithm[FunctionProblem, F]):
-    """Subclasses write `begin` and `evolve`, and rank by `keys`."""
+    """A search on a function implements `begin` and `evolve`, and ranks its members by `keys`."""
 
-    resolution = 1e-13  # of the way from a typical first value; a smaller gain is none
+    resolution = 1e-13  # a gain below this share of the progress so far does not count
     points: Array
 
     @abstractmethod
@@ -68,7 +68,7 @@ class FunctionSearch(Algorithm[FunctionProblem, F]):
     def evolve(self, context: FunctionContext, settings: F) -> None: ...
 
     def patience(self, variables: int) -> int:
-        """Generations without a gain after which the search is stuck."""
+        """Return the number of generations without a gain after which the search is stuck."""
         return 60 + 5 * variables
 
     def population(self) -> Array:
@@ -128,7 +128,7 @@ class FunctionSearch(Algorithm[FunctionProblem, F]):
             self._idle += 1
 
     def give_up(self) -> None:
-        """For a search that knows by itself that it has converged."""
+        """Mark the search as stuck, when its own test shows that it has converged."""
         self._idle = self._patience
 
     def has_converged(self, stagnation: int) -> bool:
@@ -147,7 +147,7 @@ def first_points(context: FunctionContext, count: int, starts: Array | None) -> 
 
 
 def bounced(problem: FunctionProblem, points: Array) -> Array:
-    """Points reflected back into the bounds, and put on their steps."""
+    """Return the points reflected back into the bounds and rounded to their steps."""
     low, high, step = problem.box[:3]
     low, high = low - step / 2, high + step / 2
     return problem.snapped(

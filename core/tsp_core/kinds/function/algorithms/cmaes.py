@@ -1,4 +1,4 @@
-"""CMA-ES from the `cma` library, restarted with a growing population (Auger and Hansen, 2005)."""
+"""Runs CMA-ES from `cma`, restarted with a growing population (Auger and Hansen, 2005)."""
 
 import functools
 import importlib
@@ -61,7 +61,7 @@ class CmaSettings(SearchSettings):
 
 
 class _Normals:
-    """The run's random numbers, in the form that `cma` asks for."""
+    """Draws normal numbers from the run's generator, in the form that `cma` asks for."""
 
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
@@ -150,11 +150,11 @@ class CmaEs(FunctionSearch[CmaSettings]):
         return self._is_finished and self._restarts_left <= 0
 
     def restart(self, context: FunctionContext, settings: CmaSettings) -> None:
-        """The next step restarts by itself."""
+        """Do nothing, because the next step restarts by itself."""
 
 
 def _folded(values: Array, margin: float = 0.05) -> Array:
-    """Mirrors the line into 0 … 1, rounding the corners so that an optimum on a bound is smooth."""
+    """Reflect values into [0, 1], rounding the corners so that an optimum on a bound is smooth."""
     period = 1 + 2 * margin
     inside = period - np.abs((values + margin) % (2 * period) - period)  # from the lower corner
     near, far = inside**2 / (4 * margin), 1 - (period - inside) ** 2 / (4 * margin)

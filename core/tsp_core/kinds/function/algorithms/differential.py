@@ -1,4 +1,7 @@
-"""Differential evolution (Storn and Price, 1997), with the adaptation of SHADE (Tanabe, 2013)."""
+"""Implements differential evolution (Storn and Price, 1997).
+
+The weight and the crossover rate adapt as in SHADE (Tanabe, 2013).
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The genetic algorithm for functions, on bits or on real genes."""
+"""Adapts the genetic algorithm to functions, with bits or real numbers as genes."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""Local methods on finite differences: repair of constraints, and scipy's polish."""
+"""Repairs constraint violations and polishes points, using finite-difference gradients."""
 
 import contextlib
 import warnings
@@ -27,12 +27,15 @@ class _Settled(Exception):
 
 
 class Probe:
-    """The function near a point, in coordinates where each variable that can slide spans 0 to 1."""
+    """Evaluates the function near a point, with each free variable scaled to [0, 1].
+
+    Variables that are fixed or have only a few steps keep their values.
+    """
 
     def __init__(
         self, context: Context[FunctionProblem], point: Array, scores: Array, zooms: bool = False
     ) -> None:
-        """With `zooms`, very wide bounds are narrowed to a window around the point."""
+        """Start at `point`. With `zooms`, narrow very wide bounds to a window around it."""
         self._context, self._base = context, point
         box, spans = context.problem.box, context.problem.spans
         self._free = np.flatnonzero((spans > 0) & ~context.problem.is_coarse)
@@ -55,7 +58,7 @@ class Probe:
 
     @property
     def origin(self) -> Array:
-        """The best point so far."""
+        """Return the best point so far, in the scaled coordinates."""
         return (self.best[0][self._free] - self._low) / self._spans
 
     def _points(self, values: Array) -> Array:
@@ -81,7 +84,7 @@ class Probe:
         return self._rows[key]
 
     def slopes(self, unit: Array) -> Array:
-        """One row per column of the scores."""
+        """Return the Jacobian at `unit`, with one row for each column of the scores."""
         if self._slopes[0] != unit.tobytes():
             self._slopes = unit.tobytes(), self._differences(unit)
         return self._slopes[1]
@@ -110,7 +113,7 @@ def _reach(problem: FunctionProblem, point: Array) -> Array:
 
 
 def repair(context: Context[FunctionProblem], point: Array, scores: Array) -> tuple[Array, Array]:
-    """Newton steps towards meeting the constraints. Returns the best point and its scores."""
+    """Take Newton steps towards meeting the constraints. Return the best point and its scores."""
     probe = Probe(context, point, scores)
     if 0 < scores[VIOLATION] < np.inf and 0 < len(probe.origin) <= _MOST_DENSE_VARIABLES:
         with contextlib.suppress(_Undefined):
@@ -133,7 +136,7 @@ def _restore(problem: FunctionProblem, probe: Probe, unit: Array) -> None:
         excess = np.where(
             equalities, values - values.clip(-reach, reach), np.maximum(values + margin, 0)
         )
-        # Each row is brought to one size, or a huge constraint would hide a tiny one.
+        # The rows are normalised, or a huge constraint would hide a tiny one.
         sizes = np.abs(slopes[held]).max(axis=1, initial=1e-300)
         rows, wanted = (
             slopes[held] / sizes[:, np.newaxis],
@@ -147,10 +150,10 @@ def _restore(problem: FunctionProblem, probe: Probe, unit: Array) -> None:
 
 
 def polish(context: Context[FunctionProblem], point: Array, scores: Array) -> tuple[Array, Array]:
-    """Descend as far as rounding allows: on forward differences, then on exact central ones."""
+    """Descend as far as rounding allows, first with forward differences and then central ones."""
     point, scores = descend(context, point, scores, 60 + 12 * len(point), precision=1e-12)
     point, scores = descend(context, point, scores, 30 + 6 * len(point), is_central=True)
-    # Within very wide bounds, each descent gains only so many digits.
+    # Within very wide bounds, each descent gains only a limited number of digits.
     for _ in range(_MOST_ZOOMS):
         if np.isinf(_reach(context.problem, point)).all():
             break
@@ -176,7 +179,7 @@ def descend(
     precision: float = 1e-15,
     zooms: bool = False,
 ) -> tuple[Array, Array]:
-    """SLSQP, or for very many variables L-BFGS-B. Returns the best point and its scores."""
+    """Run SLSQP, or L-BFGS-B for very many variables. Return the best point and its scores."""
     problem, probe = context.problem, Probe(context, point, scores, zooms)
     probe.is_central, unit = is_central, probe.origin
     is_dense = len(unit) <= _MOST_DENSE_VARIABLES
@@ -241,19 +244,22 @@ class _Watch:
 
 
 def _conditions(problem: FunctionProblem, probe: Probe, scales: Array) -> list[dict[str, Any]]:
-    """The constraints as SLSQP wants them. A wide tolerance is used to its edges."""
+    """Return the constraints in SLSQP's form.
+
+    An equality with a wide tolerance becomes two inequalities, so that all of it can be used.
+    """
     columns = problem.constraints_in(np.arange(len(scales)))
     equal, unequal = columns[problem.equalities], columns[~problem.equalities]
     groups = [("ineq", unequal, -1.0, problem.slack[~problem.equalities]), ("eq", equal, 1.0, 0.0)]
     if _has_wide_tolerance(problem):
-        rooms = 0.9999 * problem.slack[problem.equalities]
-        groups[1:] = [("ineq", equal, sign, rooms) for sign in (1, -1)]
+        margins = 0.9999 * problem.slack[problem.equalities]
+        groups[1:] = [("ineq", equal, sign, margins) for sign in (1, -1)]
 
-    def condition(kind: str, chosen: Array, sign: float, room: Any) -> dict[str, Any]:
+    def condition(kind: str, chosen: Array, sign: float, margin: Any) -> dict[str, Any]:
         return {
             "type": kind,
             "fun": lambda u: np.nan_to_num(
-                (sign * probe.scores(u)[chosen] + room) * scales[chosen], nan=-1e3
+                (sign * probe.scores(u)[chosen] + margin) * scales[chosen], nan=-1e3
             ),
             "jac": lambda u: sign * probe.slopes(u)[chosen] * scales[chosen, np.newaxis],
         }

@@ -1,4 +1,4 @@
-"""Two plain searches that `auto` mixes with the evolutionary ones."""
+"""Provides the multistart descent and the coordinate search that `auto` mixes with evolution."""
 
 import numpy as np
 
@@ -14,11 +14,11 @@ _ZOOMS = 3
 
 
 def descend_from_sample(context: FunctionContext, count: int) -> tuple[Array, Array]:
-    """Go downhill from the best of some random points. Returns the points and their scores."""
+    """Descend from the best of some random points. Return the points and their scores."""
     problem, rng, record = context.problem, context.rng, context.best
     points = problem.random_points(count, rng)
     if record is not None and problem.is_coarse.any() and rng.random() < 0.7:
-        # Step a whole-number variable or two, and let the others settle around them.
+        # Move a few discrete variables by one step, and let the descent adjust the others.
         hops = rng.integers(-1, 2, len(problem.spans)) * (
             rng.random(len(problem.spans)) < 3 / problem.is_coarse.sum()
         )
@@ -29,13 +29,13 @@ def descend_from_sample(context: FunctionContext, count: int) -> tuple[Array, Ar
     points[row], scores[row] = descend(
         context, points[row], scores[row], iterations, precision=1e-7
     )
-    if context.best is not record:  # only a new record is worth all the digits
+    if context.best is not record:  # only a new best point is worth polishing
         points[row], scores[row] = polish(context, points[row], scores[row])
     return points, scores
 
 
 def is_separable(context: FunctionContext) -> bool:
-    """Whether the objective looks like a sum of terms with one variable each."""
+    """Return whether the objective looks like a sum of terms with one variable each."""
     problem, rng = context.problem, context.rng
     for _ in range(3):
         a, b = problem.random_points(2, rng)
@@ -52,7 +52,7 @@ def is_separable(context: FunctionContext) -> bool:
 
 
 def sweep_variable(context: FunctionContext, variable: int) -> tuple[Array, Array]:
-    """Search the whole range of one variable through the best point, zooming in on its valleys."""
+    """Scan one variable's range through the best point, refining the grid near its minima."""
     assert context.best is not None
     problem, centre = context.problem, context.best.candidate
     low, high = problem.box[LOW, variable], problem.box[HIGH, variable]
@@ -82,7 +82,7 @@ def sweep_variable(context: FunctionContext, variable: int) -> tuple[Array, Arra
 
 
 def is_gain(before: Array, after: Array, precision: float) -> bool:
-    """Whether one row of scores is better than another by more than a trifle."""
+    """Return whether the scores `after` beat those `before` by more than a negligible amount."""
     if before[VIOLATION] != after[VIOLATION]:
         return bool(after[VIOLATION] < before[VIOLATION] * (1 - 1e-3))
     return bool(after[VALUE] + precision * abs(after[VALUE]) + 1e-20 < before[VALUE])

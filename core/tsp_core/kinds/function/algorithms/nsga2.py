@@ -1,4 +1,4 @@
-"""NSGA-II (Deb and others, 2002): the genetic algorithm, ranking by front and then by room."""
+"""Implements NSGA-II (Deb and others, 2002), which ranks by front and then crowding distance."""
 
 import math
 from dataclasses import dataclass
@@ -71,7 +71,7 @@ class Nsga2(GeneticAlgorithm[FunctionProblem, NsgaSettings]):
         self._report(context)
 
     def refine_scored(self, genes: Array, scores: Array, context: FunctionContext) -> None:
-        if context.problem.equalities.any():  # no child meets one by chance
+        if context.problem.equalities.any():  # no child meets an equality by chance
             for row in range(min(_REPAIRS, len(genes))):
                 genes[row], scores[row] = repair(context, genes[row], scores[row])
 

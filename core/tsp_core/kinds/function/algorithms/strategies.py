@@ -1,4 +1,4 @@
-"""Searches whose members carry their own step sizes: evolution strategies and programming."""
+"""Implements evolution strategies and evolutionary programming, with self-adaptive step sizes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -84,14 +84,17 @@ class SelfAdapting(FunctionSearch[F]):
         self.steps = np.full(points.shape, settings.step_size)
 
     def mutants(self, context: FunctionContext, points: Array, steps: Array) -> tuple[Array, ...]:
-        """Step sizes change first, by a log-normal factor (Schwefel, 1977), and are then used."""
+        """Mutate the step sizes by a log-normal factor (Schwefel, 1977), and then the points.
+
+        Return the new points, their step sizes and their scores.
+        """
         problem, normal, (count, size) = context.problem, context.rng.standard_normal, points.shape
         factors = normal((count, 1)) / np.sqrt(2 * size) + normal(points.shape) / np.sqrt(
             2 * np.sqrt(size)
         )
         least = (
             0.25 * problem.box[STEP] / np.maximum(problem.spans, 1e-300)
-        )  # or rounding undoes all
+        )  # or rounding to the steps would undo every move
         steps = (steps * np.exp(factors)).clip(np.minimum(least, 1), 1)
         points = bounced(problem, points + steps * problem.spans * normal(points.shape))
         return points, steps, context.score(points)

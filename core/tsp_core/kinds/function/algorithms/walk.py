@@ -1,4 +1,4 @@
-"""Generate and test on one point: hill climbing and simulated annealing."""
+"""Adapts hill climbing and simulated annealing to functions."""
 
 import math
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class GaussianSteps(Neighbourhood):
                 walk.points, walk.scores = trial, scores
 
     def _neighbour(self, point: Array, context: FunctionContext, settings: Any) -> Array:
-        """A Gaussian step in one or a few variables. A variable with steps moves at least one."""
+        """Take a Gaussian step in a few variables. A discrete one moves by at least one step."""
         problem, rng = context.problem, context.rng
         size = len(problem.variables)
         moved = rng.integers(size, size=rng.geometric(0.5))
@@ -74,7 +74,7 @@ class PointClimb(FunctionSearch[Any], Walk):
     def evolve(self, context: FunctionContext, settings: Any) -> None:
         Walk.step(self, context, settings)
         if 1e-3 < self.cooled < 1 and np.isfinite(self.scores[0, VALUE]):
-            self._idle = 0  # wandering while it is hot is not being stuck
+            self._idle = 0  # stagnation does not count while the temperature is high
 
     def patience(self, variables: int) -> int:
         return 25
