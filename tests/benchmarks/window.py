@@ -189,10 +189,10 @@ def main(part=""):
     space.terms.set_mode("Experiment")
     for name, value in (("unit", "generations"), ("budget", 5), ("runs", 1000)):
         space.terms.edit(name, value)
-    wait_until(lambda: space.session.can_run)
-    space.session.play()
+    wait_until(lambda: space.can_run)
+    space.play()
     row(
         "2,000-run experiment: longest stall (ms)",
-        1000 * wait_until(lambda: not space.session.is_playing),
+        1000 * wait_until(lambda: not space.is_playing),
     )
     window.shut_down()

@@ -334,5 +334,6 @@ class Session:
 
     def unsaved(self) -> list[Work]:
         """List the work that closing would lose, with any that only Undo can bring back."""
-        latest = {work.file: work for work in [*(edit.work for edit in self.edits.done), self.work]}
-        return [work for work in reversed(latest.values()) if work.file.is_modified]
+        return [
+            work for work in (self.work, *self.edits.replaced(self.file)) if work.file.is_modified
+        ]

@@ -23,7 +23,7 @@ _VOCABULARY = {
     " город 城市名称 城市 都市 도시 capital designator ref address",
     "id": "id no nr number num index idx node rowname rowid row fid objectid obs unnamed 编号 序号",
     "code": "zip zipcode postcode postal plz cp cap cep order invoice phone telephone tel mobile"
-    " code account year population demand load quantity qty 邮编",
+    " code account year population demand supply capacity load quantity qty 邮编",
     "address": "address addresse adresse street strasse road rue calle direccion indirizzo adres"
     " endereco osoite zip zipcode postcode postal plz адрес 地址 住所",
     "region": "state province country county region",

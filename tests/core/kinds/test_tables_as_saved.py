@@ -102,3 +102,8 @@ def test_what_stands_below_the_data_is_not_fitted(write, foot):
 def test_inputs_are_quantities_or_days(write, heading, cells, inputs):
     path = write(lines(f"{heading},y", zip(cells, (2, 3, 7), strict=True)))
     assert tsp_core.fit(path, generations=0).snapshot.problem.inputs.ravel().tolist() == inputs
+
+
+def test_supplies_and_demands_beside_a_matrix_are_not_a_stop(write):
+    text = ",A,B,C,Supply\nA,0,3,5,10\nB,3,0,4,4\nC,5,4,0,7\nDemand,6,7,8,"
+    assert tsp_core.solve(write(text)).length == 12

@@ -120,6 +120,9 @@ def test_work_that_only_undo_holds_counts_as_unsaved(finished):
     finished.edit(mine := one_more(finished.problem), "Add")
     finished.replace_problem(random_problem(9), "Open an example")
     assert [work.document.problem for work in finished.unsaved()] == [mine]
+    for _ in range(250):
+        finished.edit(replace(finished.problem), "Rename")
+    assert finished.unsaved()[1].document.problem is mine and len(finished.edits.done) == 200
 
 
 def test_a_reopened_run_is_rewound_across_its_edits_and_goes_on(new_session, tmp_path):

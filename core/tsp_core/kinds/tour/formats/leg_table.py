@@ -172,7 +172,8 @@ def _read(table: Table, columns: tuple[int, int, int], options: ReadOptions) -> 
     if "" in table.columns[columns[0]]:
         notes.append(f"An empty cell in {table.named(columns[:1])} repeats the stop above it.")
     notes += close_missing_legs(matrix, options.no_leg, lambda stop: quoted(names[stop]))
-    origin, destination, cost = (table.named([column]) for column in columns)
+    origin, destination = (table.named([column]) for column in columns[:2])
+    cost = table.named([columns[2]] if sequel is None else [columns[2], sequel])
     unused = [column for column in table.numeric if column not in (*columns, sequel)]
     return Reading(
         replace(TourProblem.from_matrix(matrix, names), unit=unit),

@@ -19,7 +19,7 @@ from tsp_core.kinds.tour.formats.layouts import Evidence, Layout, Reading, unuse
 from tsp_core.kinds.tour.formats.matrix_shapes import Shape, name_key
 from tsp_core.kinds.tour.problem import TourProblem, check_matrix_size
 from tsp_core.tables.grid import Grid
-from tsp_core.tables.headings import coordinate_pairs
+from tsp_core.tables.headings import coordinate_pairs, fit
 from tsp_core.tables.numbers import NO_LEG, Notation, is_number, number_in
 from tsp_core.tables.options import ReadOptions
 from tsp_core.tables.table import is_counting, rows_without_comments
@@ -80,6 +80,8 @@ def _has_stop_without_row(shape: Shape, named: Shape) -> bool:
 
     In a triangle without its diagonal, each side lacks one name that the other has.
     """
+    if any(fit(title, "code") for title in named.spare_columns):
+        return False  # a column of supplies and a row of demands are not a stop
     return (
         shape.labels == "both" and len(shape) > len(named) and _evidence(shape) > Evidence.POSSIBLE
     )
