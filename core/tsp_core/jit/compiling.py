@@ -78,7 +78,11 @@ class Kernel(CPUDispatcher):
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         own = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
         super().__init__(function, targetoptions=options | own)
-        self._cache: KernelCache = KernelCache(function)
+        del self._cache  # most kernels are never called, so theirs is made on first use
+
+    @functools.cached_property
+    def _cache(self) -> KernelCache:
+        return KernelCache(self.py_func)
 
     def is_stored(self, signature: Signature) -> bool:
         return signature in self.overloads or self._cache.holds(signature, self.targetctx)
