@@ -144,6 +144,8 @@ def main(part=""):
     window, problem = MainWindow(WORKSPACES), tsplib_problem("fnl4461")
     window.show()
     gc.freeze()
+    app.processEvents()
+    wait_until(lambda: not window.services.compiler.is_busy)
     space, alone = (
         window.spaces.get("Route"),
         tsp_core.solve(problem, seed=1, generations=400).seconds,

@@ -74,12 +74,14 @@ def _network(table: Table, ends: tuple[int, ...]) -> int:
     shared = set(origins) & set(destinations)
     is_complete = len(labels) >= 3 and len(legs) >= len(labels) * (len(labels) - 1) / 2
     is_connected = len(legs) >= len(labels) >= 3 and len(shared) >= len(labels) / 3
+    if not (is_connected or is_complete):
+        return 0
     if sum(map(is_cost, labels)) <= len(labels) / 2:
         return Evidence.CLEAR if is_connected else 0
     if not all(label.isdecimal() for label in labels):
         return 0
     # Numbered stops are easily confused with coordinates.
-    return Evidence.CLEAR if is_complete else Evidence.POSSIBLE if is_connected else 0
+    return Evidence.CLEAR if is_complete else Evidence.POSSIBLE
 
 
 def _cost_columns(table: Table, ends: tuple[int, int], options: ReadOptions) -> list[int]:
