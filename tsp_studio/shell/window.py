@@ -90,7 +90,7 @@ class MainWindow(QMainWindow):
         """Compile what Run would need first, and then whatever else the presets can come to."""
         kind, compiler = document.kind, self.services.compiler
         first = Job.of(document.problem, document.config.algorithm, document.settings)
-        compiler.prepare(first._replace(case="usual"), urgent=True)
+        compiler.prepare(first, urgent=True)
         for name in kind.warm_up_tasks:
             compiler.prepare(Job(kind.name, name))
         for preset in kind.presets.values():

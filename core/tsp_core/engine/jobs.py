@@ -33,7 +33,7 @@ class Job(NamedTuple):
             for name, value in settings.values().items()
             if value != usual[name] and (specs[name].choices or specs[name].type is bool)
         }
-        case = find_kind(problem.kind).case_of(problem)
+        case = find_kind(problem.kind).case_of(problem, algorithm)
         return Job(problem.kind, algorithm, case, json.dumps(options))
 
     @property

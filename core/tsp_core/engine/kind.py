@@ -51,7 +51,7 @@ class Kind:
         command: Gives the words that solve a problem, which a file may hold, on the command line.
         call: Gives the call of `tsp_core` that does the same.
         warm_up_cases: Makes a small problem for each case that needs other compiled code.
-        case_of: Names the case that a problem belongs to.
+        case_of: Names the case of a problem and an algorithm. Any other name needs no code.
         warm_up_tasks: Other compiled work on a problem, by name.
         libraries: The modules to import before a run is timed.
     """
@@ -72,7 +72,7 @@ class Kind:
     command: Callable[[Any, Path | None], list[str] | None] = lambda problem, file: None
     call: Callable[[Any, Path | None], Call | None] = lambda problem, file: None
     warm_up_cases: Mapping[str, Callable[[], Problem]] = field(default_factory=dict)
-    case_of: Callable[[Any], str] = lambda problem: "usual"
+    case_of: Callable[[Any, str], str] = lambda problem, algorithm: "usual"
     warm_up_tasks: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
     libraries: tuple[str, ...] = ()
 

@@ -6,6 +6,9 @@ import sys
 
 import pytest
 
+from tests.support import random_problem
+from tsp_core.engine.run import Run
+
 PROGRAM = """
 import sys
 from tests.core.engine.test_contract import PROBLEMS
@@ -35,3 +38,8 @@ def test_a_warm_up_leaves_nothing_to_compile(kind, preset, tmp_path):
     environment = os.environ | {"TSP_STUDIO_CACHE": str(tmp_path)}
     command = [sys.executable, "-c", PROGRAM, kind, preset]
     assert subprocess.check_output(command, env=environment, text=True).strip() == "[]"
+
+
+def test_only_the_exact_method_needs_no_warm_up(monkeypatch, tmp_path):
+    monkeypatch.setattr("tsp_core.engine.jobs.CACHE_FOLDER", tmp_path)
+    assert [Run(random_problem(8), name).job.is_done for name in ("auto", "ga")] == [True, False]

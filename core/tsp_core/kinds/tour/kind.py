@@ -48,8 +48,8 @@ def _random(*shape: int) -> Array:
     return np.random.default_rng(0).random(shape)
 
 
-def _case_of(problem: TourProblem) -> str:
-    if len(problem) <= MOST_EXACT_STOPS:
+def _case_of(problem: TourProblem, algorithm: str) -> str:
+    if algorithm == "auto" and len(problem) <= MOST_EXACT_STOPS:
         return "exact"
     return "directed" if problem.directed else "usual"
 
