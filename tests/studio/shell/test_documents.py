@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QFileDialog, QToolButton
 
 from tests.support import EIGHT_CITIES, FIXTURES
 
@@ -138,3 +138,16 @@ def test_a_cancelled_export_leaves_the_old_file(window, write):
     may_end.set()
     window.shut_down()
     assert path.read_text() == "old" and not cancel.isVisible()
+
+
+@pytest.mark.parametrize("choice", ["Dark", "Light"])
+def test_the_buttons_of_the_file_dialog_show_their_icons(window, choice):
+    window.menus.choose_theme(choice)
+    dialog = QFileDialog(window, options=QFileDialog.Option.DontUseNativeDialog)
+    dialog.show()
+    for name in ("toParentButton", "newFolderButton", "listModeButton"):
+        image = dialog.findChild(QToolButton, name).grab().toImage()
+        middle = range(image.width() // 2 - 8, image.width() // 2 + 8)
+        shades = [image.pixelColor(x, y).lightness() for x in middle for y in middle]
+        assert max(shades) - min(shades) > 100, name
+    dialog.close()

@@ -1,13 +1,13 @@
 """Reads stops from Python values: arrays, data frames, and lists of records."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tsp_core.errors import AmbiguousError, InputError, counted
 from tsp_core.jit.decorators import Array
+from tsp_core.kinds.tour.formats.cost_cells import mirror_triangle
 from tsp_core.kinds.tour.formats.layouts import Reading
 from tsp_core.kinds.tour.formats.matrix_table import matrix_reading
 from tsp_core.kinds.tour.formats.plausibility import far_stop_notes
@@ -49,11 +49,13 @@ def read_values(source: Any, options: ReadOptions) -> Reading:
     except (TypeError, ValueError) as error:
         raise InputError("Cities must be a file's path, or rows of two numbers each.") from error
     if _is_matrix(array, options):
-        TourProblem.from_matrix(array)  # refuses NaN, which a program does not write on purpose
-        if options.no_leg is None:  # it does write 0 on purpose, so that is no question here
-            has_minus_one = array.min() == -1 and (array[array < 0] == -1).all()
-            options = replace(options, no_leg=-1.0 if has_minus_one else "none")
-        return matrix_reading(array.copy(), [], options)
+        # A program means the numbers that it writes, such as 0 and -1. Only a full triangle of
+        # zeros opposite one of costs stands for something else.
+        costs = np.where(array == options.no_leg, np.inf, array)
+        has_half = len(costs) > 3 and (costs > 0).sum() == len(costs) * (len(costs) - 1) // 2
+        facts = ["the triangle is mirrored"] * bool(has_half and mirror_triangle(costs))
+        what = f"{counted(len(array), 'stop')} as a cost matrix from an array"
+        return Reading(TourProblem.from_matrix(costs), what, facts)
     problem = TourProblem.from_points(checked_points(array), options.coordinates, None, _index)
     where = "the globe" if problem.on_globe else "a plane"
     what = f"{counted(len(problem), 'stop')} on {where} from an array"

@@ -381,8 +381,9 @@ def test_files_that_were_made_to_mislead(name, stops, length):
     assert (len(tour.order), tour.length) == (stops, pytest.approx(length, abs=1e-3))
 
 
-def test_an_array_knows_triangles_and_minus_one_as_a_file_does():
+def test_an_array_means_its_numbers_unless_it_is_a_triangle():
     costs = np.array([[0, 2, 9, 4], [2, 0, 3, 8], [9, 3, 0, 5], [4, 8, 5, 0]])
-    for array in (np.triu(costs), np.where(costs > 7, -1, costs)):
-        assert tsp_core.solve(array).length == 14
+    assert tsp_core.solve(np.triu(costs)).length == 14
+    assert tsp_core.solve(np.where(costs > 7, -1, costs), no_leg=-1).length == 14
+    assert tsp_core.solve(np.where(costs > 7, -1, costs)).length == 5
     assert tsp_core.solve(np.where(costs == 2, 0, costs)).length == 12
