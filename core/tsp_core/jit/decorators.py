@@ -50,7 +50,11 @@ def inline(function: Function) -> Function:
 
 
 def vectorised(inline: bool = False, reorders_sums: bool = False) -> Callable[[Function], Function]:
-    """Declare a helper in which a multiplication and an addition may be fused."""
+    """Declare a helper in which a multiplication and an addition may be fused.
+
+    It must not raise a variable to a power. numba compiles `**` once, with the liberties of its
+    first caller, so the rounding would depend on the order in which kernels were compiled.
+    """
     liberties = {"contract", "reassoc"} if reorders_sums else {"contract"}
     return _helper_with(forceinline=inline, fastmath=liberties)
 

@@ -78,3 +78,20 @@ def test_only_kernels_that_have_long_been_unused_are_pruned(monkeypatch, tmp_pat
             os.utime(tmp_path / folder, (0, 0))
     prune()
     assert sorted(path.name for path in tmp_path.iterdir()) == list(files)[1:]
+
+
+def test_a_seed_gives_one_fit_whatever_was_compiled_first(tmp_path):
+    first = "tsp_core.minimize('x^2', [(-1, 1)], algorithm='ga', generations=1, threads=1)\n"
+    fit = (
+        "x = np.linspace(1, 4, 500)\n"
+        "fit = tsp_core.fit(x, np.sin(x) * x, algorithm='gp', generations=5, seed=1, threads=1)\n"
+        "print(fit.history[:, 2:].tolist())"
+    )
+    printed = {
+        subprocess.check_output(
+            [sys.executable, "-c", f"import numpy as np, tsp_core\n{program}"],
+            env=os.environ | {"TSP_STUDIO_CACHE": str(tmp_path / str(len(program)))},
+        )
+        for program in (fit, first + fit)
+    }
+    assert len(printed) == 1

@@ -212,10 +212,12 @@ def _scaled_error(output: Array, target: Array) -> tuple[float, float, float]:
         0.0,
     )
     for i in range(count):
-        variance += (output[i] - mean) ** 2
-        covariance += (output[i] - mean) * (target[i] - target_mean)
+        offset = output[i] - mean
+        variance += offset * offset
+        covariance += offset * (target[i] - target_mean)
     # An output that is constant but for rounding would be scaled up into noise.
     scale = covariance / variance if variance > 1e-16 * count * mean * mean + 1e-24 else 0.0
     for i in range(count):
-        squares += (scale * (output[i] - mean) - (target[i] - target_mean)) ** 2
+        residual = scale * (output[i] - mean) - (target[i] - target_mean)
+        squares += residual * residual
     return np.sqrt(squares / count), target_mean - scale * mean, scale
