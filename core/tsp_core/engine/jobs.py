@@ -16,7 +16,7 @@ from tsp_core.engine.settings import Settings
 from tsp_core.jit.cache import CACHE_FOLDER, PACKAGE_FOLDER
 from tsp_core.jit.version import engine_version
 
-MOST_COMPILERS = 4  # more gain nothing, since the largest kernel takes a third of the time
+MOST_COMPILERS = 4  # more would only wait for the largest kernel
 
 
 class Job(NamedTuple):
@@ -27,11 +27,11 @@ class Job(NamedTuple):
 
     @staticmethod
     def of(problem: Problem, algorithm: str, settings: Settings) -> "Job":
-        usual, specs = type(settings)().values(), settings.specs()
+        specs = settings.specs()
         options = {
             name: value
-            for name, value in settings.values().items()
-            if value != usual[name] and (specs[name].choices or specs[name].type is bool)
+            for name, value in settings.unusual_values().items()
+            if specs[name].choices or specs[name].type is bool
         }
         case = find_kind(problem.kind).case_of(problem, algorithm)
         return Job(problem.kind, algorithm, case, json.dumps(options))

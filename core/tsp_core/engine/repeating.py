@@ -21,10 +21,7 @@ def is_repeatable(run: Snapshot[Any]) -> bool:
 
 def _options(run: Snapshot[Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     assert run.origin is not None and run.best is not None
-    usual = type(run.origin.settings)().values()
-    settings = {
-        name: value for name, value in run.origin.settings.values().items() if value != usual[name]
-    }
+    settings = run.origin.settings.unusual_values()
     options: dict[str, Any] = {
         "algorithm": run.algorithm,
         "seed": run.seed,

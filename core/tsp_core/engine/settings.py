@@ -100,6 +100,11 @@ class Settings:
     def values(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
+    def unusual_values(self) -> dict[str, Any]:
+        """Return the values that differ from their defaults."""
+        usual = type(self)().values()
+        return {name: value for name, value in self.values().items() if value != usual[name]}
+
     def changed(self, values: Mapping[str, Any]) -> Self:
         """Return a copy with some values replaced. They may be given as text."""
         values = {name.replace("-", "_"): value for name, value in values.items()}

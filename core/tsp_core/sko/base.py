@@ -19,14 +19,8 @@ from tsp_core.jit.randomness import new_stream, seeds
 from tsp_core.kinds.function.algorithms.base import PENALTY, ShrinkingTolerance
 from tsp_core.kinds.function.algorithms.gradients import polish
 from tsp_core.kinds.function.callables import BatchFunction
-from tsp_core.kinds.function.problem import (
-    OUTPUTS,
-    USUAL_TOLERANCE,
-    Constraint,
-    FunctionProblem,
-    Objective,
-    grade,
-)
+from tsp_core.kinds.function.outputs import Constraint, Objective
+from tsp_core.kinds.function.problem import OUTPUTS, USUAL_TOLERANCE, FunctionProblem, grade
 from tsp_core.operators.selection import feasibility_keys
 from tsp_core.sko.tools import func_transformer
 

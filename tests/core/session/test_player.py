@@ -8,7 +8,8 @@ import pytest
 from tsp_core.engine.run import Run
 from tsp_core.engine.variables import Variable
 from tsp_core.kinds.function.callables import BatchFunction
-from tsp_core.kinds.function.problem import FunctionProblem, Objective
+from tsp_core.kinds.function.outputs import Objective
+from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.session.player import Player
 
 

@@ -12,15 +12,15 @@ from tsp_core.engine.formulas.syntax import FormulaError, name_given_to
 from tsp_core.engine.settings import Spec
 from tsp_core.engine.variables import MAX_VARIABLES, Variable
 from tsp_core.errors import InputError
-from tsp_core.kinds.function.problem import (
+from tsp_core.kinds.function.outputs import (
     MAX_OBJECTIVES,
     Constraint,
-    FunctionProblem,
     Objective,
     needs_dimensions,
     outputs_of,
     variable_names,
 )
+from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.kinds.function.script import Script
 from tsp_core.session.project import Draft
 from tsp_studio.kinds.function.formula_edit import FormulaEdit

@@ -15,7 +15,8 @@ from tsp_core.errors import InputError, counted
 from tsp_core.kinds.function.api import load_function
 from tsp_core.kinds.function.gallery import GALLERY
 from tsp_core.kinds.function.kind import points_csv
-from tsp_core.kinds.function.problem import FunctionProblem, Objective
+from tsp_core.kinds.function.outputs import Objective
+from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.kinds.function.script import Script, functions_in
 from tsp_studio.kinds.function.panel import FunctionPanel
 from tsp_studio.kinds.function.picture import FunctionPicture, RaceLandscape

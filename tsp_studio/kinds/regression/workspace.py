@@ -15,7 +15,8 @@ from tsp_core.engine.run import Snapshot
 from tsp_core.engine.variables import Variable
 from tsp_core.errors import counted
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.function.problem import FunctionProblem, Objective
+from tsp_core.kinds.function.outputs import Objective
+from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.kinds.regression.api import formula_text
 from tsp_core.kinds.regression.formula import Formula, formula_of, recommended_row
 from tsp_core.kinds.regression.gallery import FIT_EXAMPLES

@@ -21,13 +21,8 @@ from tsp_core.engine.variables import MAX_VARIABLES, Variable
 from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.function.callables import BatchFunction
-from tsp_core.kinds.function.problem import (
-    Constraint,
-    FunctionProblem,
-    Objective,
-    outputs_of,
-    variable_names,
-)
+from tsp_core.kinds.function.outputs import Constraint, Objective, outputs_of, variable_names
+from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.kinds.function.script import Script
 
 Function = str | Callable[..., Any] | Script

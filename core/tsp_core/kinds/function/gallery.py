@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from tsp_core.engine.variables import Variable
-from tsp_core.kinds.function.problem import Constraint, FunctionProblem, Objective
+from tsp_core.kinds.function.outputs import Constraint, Objective
+from tsp_core.kinds.function.problem import FunctionProblem
 
 
 def _alike(names: str | int, low: float, high: float, step: float | None = None) -> list[Variable]:

@@ -17,7 +17,8 @@ from tsp_core.engine.record import ProblemRecord
 from tsp_core.engine.variables import MAX_VARIABLES, Variable
 from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.function.problem import Constraint, FunctionProblem, Objective
+from tsp_core.kinds.function.outputs import Constraint, Objective
+from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.kinds.function.script import Script
 
 _TOLERANCE_OF_VERSION_1 = 1e-8  # its default, which did not follow the scale of an equality
