@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from tsp_core.kinds.comparing import compare, save_comparison
     from tsp_core.kinds.function.api import Optimum, ParetoFront, minimize
     from tsp_core.kinds.regression.api import Fit, fit
-    from tsp_core.kinds.tour.api import Tour, solve
+    from tsp_core.kinds.tour.api import find_addresses, solve
+    from tsp_core.kinds.tour.result import Tour
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "ParetoFront",
     "Tour",
     "compare",
+    "find_addresses",
     "fit",
     "minimize",
     "open_executor",
@@ -32,7 +34,8 @@ __all__ = [
 ]
 
 # Names are loaded on first use, so that importing one part does not pay for all the others.
-_HOMES = {"Tour": "tour.api", "solve": "tour.api", "Fit": "regression.api", "fit": "regression.api"}
+_HOMES = {"Tour": "tour.result", "solve": "tour.api", "find_addresses": "tour.api"}
+_HOMES |= dict.fromkeys(["Fit", "fit"], "regression.api")
 _HOMES |= dict.fromkeys(["Comparison", "compare", "open_executor", "save_comparison"], "comparing")
 _HOMES |= dict.fromkeys(["Optimum", "ParetoFront", "minimize"], "function.api")
 

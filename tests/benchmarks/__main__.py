@@ -4,6 +4,7 @@ import importlib
 import sys
 
 NAMES = ("tours", "classic", "functions", "fit", "experiments", "large", "window", "everything")
+NAMES += ("streets",)
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in NAMES:

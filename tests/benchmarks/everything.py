@@ -154,7 +154,7 @@ def files(window):
             return (
                 timed(tsp_core.solve(path, time=0.001).save, out)[0],
                 command_seconds("solve", path, *quickest, "-o", out),
-                *in_window(window, lambda: space.export_route(suffix)),
+                *in_window(window, lambda: space.exports.export(suffix)),
             )
 
         report(f"Write `{suffix}`", write)

@@ -27,7 +27,7 @@ def main(arguments: list[str] | None = None) -> None:
         if not arguments:  # the window shows a fifth of a second sooner without the parser
             from tsp_studio.cli.launch import launch
 
-            raise SystemExit(launch(None, run=False))
+            raise SystemExit(launch([], run=False))
         from tsp_studio.cli.commands import run_command
 
         run_command(arguments)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from tsp_studio.cli import options as shared
 from tsp_studio.cli.compare import compare
 from tsp_studio.cli.fit import fit
 from tsp_studio.cli.optimize import optimize
@@ -22,12 +23,13 @@ app = typer.Typer(
 
 def window(
     file: Annotated[Path | None, typer.Argument(help="Stops or a project to open.")] = None,
+    roads: shared.Roads = None,
     run: Annotated[bool, typer.Option("--run", help="Start running at once.")] = False,
 ) -> None:
     """Open the window. The word "window" may be left out."""
     from tsp_studio.cli.launch import launch
 
-    raise typer.Exit(launch(file, run))
+    raise typer.Exit(launch([each for each in (file, roads) if each], run))
 
 
 COMMANDS = {

@@ -41,6 +41,10 @@ def compare(
     generations: shared.Generations = None,
     evaluations: shared.Evaluations = None,
     target: shared.Target = None,
+    roads: shared.Roads = None,
+    travel: shared.Travel = None,
+    minimize: shared.Minimize = None,
+    costs: shared.Costs = None,
     coordinates: shared.Coordinates = None,
     columns: shared.Columns = None,
     name_column: shared.NameColumn = None,
@@ -68,9 +72,13 @@ def compare(
         inputs, read, notes = problem.files, "", list[str]()
     else:
         inputs, (problem, read, notes) = (
-            [source],
+            [source, roads, costs],
             _problem_in(
                 Path(source),
+                roads=roads,
+                travel=travel,
+                minimize=minimize,
+                costs=costs,
                 coordinates=coordinates,
                 columns=columns and shared.items_of(columns),
                 name_column=name_column,
@@ -132,7 +140,7 @@ def _print_table(comparison: Any) -> None:
 def _problem_in(path: Path, **read_options: Any) -> tuple[Any, str, list[str]]:
     """Return the problem, the sentence on how it was read, and any notes."""
     from tsp_core.errors import InputError
-    from tsp_core.kinds.tour.api import load_route
+    from tsp_core.kinds.tour.loading import load_route
     from tsp_core.session.project import is_project, parse_project
     from tsp_core.tables.files import read_bytes
 

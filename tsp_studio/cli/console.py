@@ -15,7 +15,8 @@ from tsp_core.engine.stopping import Reason, Stop
 from tsp_core.errors import InputError, counted
 from tsp_core.jit.decorators import compiler_clock
 from tsp_core.kinds.function.script import ScriptError
-from tsp_studio.shell.wording import amount, one_line
+from tsp_core.tables.amounts import amount
+from tsp_studio.shell.wording import one_line
 
 _GRACE_SECONDS = 1  # for a call of a Python file that is under way at the time limit
 
@@ -45,6 +46,20 @@ def progress(describe: Callable[[], str]) -> Iterator[None]:
         console=Console(stderr=True), get_renderable=line, transient=True, redirect_stdout=False
     ):
         yield
+
+
+@contextlib.contextmanager
+def stages() -> Iterator[Callable[[str, float], None]]:
+    """Give a function that shows what is being done, and how much of it is done."""
+    with contextlib.ExitStack() as stack:
+        lines: list[str] = []
+
+        def show(what: str, share: float) -> None:
+            lines[:], is_first = [f"{one_line(what)}: {share:.0%}"], not lines
+            if is_first:
+                stack.enter_context(progress(lambda: lines[0]))
+
+        yield show
 
 
 @contextlib.contextmanager

@@ -30,7 +30,7 @@ def new_application() -> Any:
     return app
 
 
-def launch(file: Path | None, run: bool) -> int:
+def launch(files: list[Path], run: bool) -> int:
     gc.disable()  # imports make many objects and no garbage; the window collects on a timer
     app = new_application()
     from tsp_studio.kinds import WORKSPACES
@@ -40,6 +40,6 @@ def launch(file: Path | None, run: bool) -> int:
     window = MainWindow(WORKSPACES)
     window.show()
     gc.freeze()  # or each full collection would walk Qt and numba, and stall the window
-    if file is not None:
-        window.documents.open(file, preview=False, then=window.menus.run.trigger if run else None)
+    if files:
+        window.documents.open_together(files, False, window.menus.run.trigger if run else None)
     return app.exec()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from tsp_core.errors import InputError, counted, quoted
+from tsp_core.tables.amounts import amount
 from tsp_studio.cli import options as shared
-from tsp_studio.shell.wording import amount
 
 if TYPE_CHECKING:
     from tsp_core import Optimum, ParetoFront

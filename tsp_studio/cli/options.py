@@ -1,6 +1,7 @@
 """Declares the options that several commands share."""
 
 import csv
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -21,6 +22,16 @@ def reading(name: str, help: str, metavar: str | None) -> Any:
     return Option(name, help=help, metavar=metavar, rich_help_panel="Reading the file")
 
 
+def travelling(name: str, help: str, metavar: str) -> Any:
+    return Option(name, help=help, metavar=metavar, rich_help_panel="Streets and costs")
+
+
+Roads = Annotated[
+    Path | None, travelling("--roads", "An OpenStreetMap extract to travel on.", "EXTRACT")
+]
+Travel = Annotated[str | None, travelling("--travel", "The default is car.", "car|bicycle|foot")]
+Minimize = Annotated[str | None, travelling("--minimize", "The default is time.", "time|distance")]
+Costs = Annotated[Path | None, travelling("--costs", "A matrix for these stops.", "MATRIX")]
 Algorithm = Annotated[str, searching("--algorithm", "The method. The default is auto.", "NAME")]
 Set = Annotated[list[str] | None, searching("--set", "A setting of the method.", "KEY=VALUE")]
 Seed = Annotated[int | None, searching("--seed", "The same seed repeats a run.", "N")]
@@ -49,7 +60,7 @@ Labels = Annotated[
 ]
 NoLeg = Annotated[str | None, reading("--no-leg", "The cost that means no road.", "VALUE|none")]
 SkipEmpty = Annotated[
-    bool, reading("--skip-empty", "Leave out stops that lack a coordinate.", None)
+    bool, reading("--skip-empty", "Leave out stops without a coordinate or a sure address.", None)
 ]
 Coordinates = Annotated[
     str | None,

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from tsp_core.errors import InputError, counted, quoted
+from tsp_core.tables.amounts import measures_phrase
 from tsp_studio.cli import options as shared
-from tsp_studio.shell.wording import bound_phrase, distance, saving_phrase
+from tsp_studio.shell.wording import bound_phrase, saving_phrase
 
 if TYPE_CHECKING:
     from tsp_core import Tour
@@ -29,7 +30,8 @@ def solve(
             "--output",
             "-o",
             metavar="OUT",
-            help="Export: .csv .tour .svg .png .gpx .kml .geojson, or .txt for map links.",
+            help="Export: .html for the driver, .xlsx .csv .tour .svg .png .gpx .kml .geojson, or"
+            " .txt for map links.",
         ),
     ] = None,
     waypoints: Annotated[
@@ -52,6 +54,22 @@ def solve(
     ] = None,
     forbid: Annotated[list[str] | None, _constraint("--forbid", "A leg to avoid.", "A,B")] = None,
     unit: Annotated[str | None, _constraint("--unit", "For stops on the globe.", "km|mi")] = None,
+    skip: Annotated[list[str] | None, _constraint("--skip", "A stop to leave out.", "STOP")] = None,
+    keep_order: Annotated[
+        Path | None,
+        _constraint(
+            "--keep-order", "An earlier route. Only stops that it lacks are placed.", "FILE"
+        ),
+    ] = None,
+    reverse: Annotated[bool, _constraint("--reverse", "Go the other way round.")] = False,
+    roads: shared.Roads = None,
+    travel: shared.Travel = None,
+    minimize: shared.Minimize = None,
+    place: Annotated[
+        list[str] | None,
+        shared.travelling("--place", "Where a doubtful address is.", "NAME=LAT,LON"),
+    ] = None,
+    costs: shared.Costs = None,
     algorithm: shared.Algorithm = "auto",
     assignments: shared.Set = None,
     seed: shared.Seed = None,
@@ -77,46 +95,41 @@ def solve(
     skip_empty: shared.SkipEmpty = False,
 ) -> None:
     """Find the shortest route through the stops in a file."""
+    given = locals()
     from tsp_core.engine.run import Run
     from tsp_core.engine.stopping import Limits
-    from tsp_core.kinds.tour.api import Tour, initial_tours, load_route, noting_bound_limit
+    from tsp_core.kinds.tour.api import in_kept_order, initial_tours, noting_bound_limit
     from tsp_core.kinds.tour.formats.map_links import checked_waypoints
     from tsp_core.kinds.tour.kind import ROUTE
+    from tsp_core.kinds.tour.loading import LOADING_KEYWORDS, load_route
+    from tsp_core.kinds.tour.result import Tour
     from tsp_core.tables.files import check_target
     from tsp_studio.cli import console
 
-    loaded = load_route(
-        file,
-        start=start,
-        end=end,
-        closed=False if is_open else None,
-        locked=map(_leg, lock or []),
-        forbidden=map(_leg, forbid or []),
-        unit=unit,
-        kind=kind,
-        labels=labels,
-        no_leg=no_leg,
-        coordinates=coordinates,
-        columns=None if columns is None else shared.items_of(columns),
-        name_column=name_column,
-        cost_column=cost_column,
-        encoding=encoding,
-        decimal=decimal,
-        sheet=sheet,
-        skip_empty=skip_empty,
-    )
+    keywords: dict[str, Any] = {name: given[name] for name in LOADING_KEYWORDS if name in given} | {
+        "closed": False if is_open else None,
+        "locked": map(_leg, lock or []),
+        "forbidden": map(_leg, forbid or []),
+        "skip": skip or [],
+        "places": dict(map(_place, place or [])),
+        "columns": None if columns is None else shared.items_of(columns),
+    }
+    with console.stages() as progress:
+        loaded = load_route(file, progress=progress, **keywords)
     loaded = noting_bound_limit(loaded) if bound else loaded
     checked_waypoints(waypoints)
     problem = loaded.problem
     for path in output or []:  # before the search, not after it
         ROUTE.export_for(path, problem)
-        check_target(path, [file])
+        check_target(path, [*loaded.sources, keep_order])
     limits = Limits(generations, time, evaluations, target, stagnation)
     settings, starts = shared.settings_of(assignments), initial_tours(problem, initial)
     run = Run(problem, algorithm, settings, limits, seed, threads, starts)
     console.account(loaded.sentence, loaded.notes, as_json)
-    with console.finishing(run) as snapshot:
+    kept = keep_order and contextlib.nullcontext(in_kept_order(problem, keep_order))
+    with kept or console.finishing(run) as snapshot:
         tour = Tour.of(snapshot, loaded, _lower_bound(problem) if bound else None)
+    tour = tour.reversed() if reverse else tour
     with console.reporting(tour, as_json, _summary(tour)):
         for path in output or []:
             tour.save(path, waypoints)
@@ -143,19 +156,30 @@ def _leg(text: str) -> tuple[str, ...]:
     return stops
 
 
+def _place(text: str) -> tuple[str, list[float]]:
+    name, _, pair = text.rpartition("=")
+    try:
+        lat, lon = map(float, pair.split(","))
+    except ValueError:
+        raise InputError(
+            f'A place is given as in "Bakery=47.14,9.52", not {quoted(text)}.'
+        ) from None
+    return name.strip(), [lat, lon]
+
+
 def _summary(tour: "Tour") -> Iterator[str]:
     problem = tour.problem
     if len(problem) <= _MOST_STOPS_PRINTED:
-        visits = tour.order + tour.order[:1] * (problem.constraints.closed and len(problem) > 1)
+        visits = tour.trips[0].visits.tolist()
         yield " → ".join(map(problem.stops.label, visits))
     else:
         yield "To get the order of the stops, add --json or -o route.csv."
     shape = "Loop" if problem.constraints.closed else "Path"
-    length = distance(tour.length, problem.unit, decimals=3, digits=8)
+    length = measures_phrase(tour.trips[0].totals, decimals=3)
     facts = [
         f"{shape} through {counted(len(problem), 'stop')}: {length}",
-        "in straight lines, not along roads" if problem.on_globe else "",
-        saving_phrase(tour.saving),
-        bound_phrase(tour.length, tour.lower_bound, tour.optimal),
+        "in straight lines, not along roads" if problem.on_globe and problem.matrix is None else "",
+        saving_phrase(tour.saving, problem.is_timed),
+        bound_phrase(tour.cost, tour.lower_bound, tour.optimal, problem.is_timed),
     ]
     yield " · ".join(filter(None, facts))

@@ -11,10 +11,10 @@ from tsp_core.experiments.comparison import Comparison
 from tsp_core.experiments.plan import Trial
 from tsp_core.experiments.report import summary_table
 from tsp_core.experiments.statistics import heat_map
+from tsp_core.tables.amounts import amount
 from tsp_studio.compare.plots import BandsPlot, BoxPlot, draw_heat_map
 from tsp_studio.shell.plots.sketch import Sketch
 from tsp_studio.shell.widgets import column, label, plain_table, tooltip
-from tsp_studio.shell.wording import amount
 
 
 class _Rows(QAbstractTableModel):

@@ -6,9 +6,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from tsp_core.experiments.statistics import Summary
 from tsp_core.jit.decorators import Array
+from tsp_core.tables.amounts import amount
 from tsp_studio.shell.plots.plot import AxesPlot, Layer, Pixels, draw_line, pen, polygon
 from tsp_studio.shell.theme import faded, theme
-from tsp_studio.shell.wording import amount
 
 _MOST_KEYS = 8
 

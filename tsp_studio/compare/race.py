@@ -9,11 +9,11 @@ from tsp_core.engine.history import BEST
 from tsp_core.engine.run import Run, Snapshot, seed_or_new
 from tsp_core.experiments.plan import EFFORTS, Plan, effort_column
 from tsp_core.experiments.statistics import comparable
+from tsp_core.tables.amounts import amount
 from tsp_studio.compare.plots import BandsPlot, series_color
 from tsp_studio.shell.plots.curve import thinned
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.widgets import column, label
-from tsp_studio.shell.wording import amount
 
 MOST_LANES = 4
 

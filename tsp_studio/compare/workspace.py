@@ -17,6 +17,7 @@ from tsp_core.experiments.execution import Experiment
 from tsp_core.experiments.executors import open_executor
 from tsp_core.experiments.plan import Configuration, Plan, Trial, configurations_of
 from tsp_core.experiments.report import REPORTS
+from tsp_core.tables.amounts import amount
 from tsp_studio.compare.contest import ContendersPanel, TermsPanel
 from tsp_studio.compare.findings import FindingsPanel
 from tsp_studio.compare.race import MOST_LANES, Race
@@ -24,7 +25,7 @@ from tsp_studio.shell.plots.invitation import Invitation
 from tsp_studio.shell.plots.sketch import Sketch
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.widgets import action, menu_button
-from tsp_studio.shell.wording import amount, progress_phrase
+from tsp_studio.shell.wording import progress_phrase
 from tsp_studio.shell.workspace import Workspace
 
 _UPDATE_SECONDS = 0.5

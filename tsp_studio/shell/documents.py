@@ -19,12 +19,12 @@ from tsp_studio.shell.lessons import Lesson
 from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.tasks import Task
-from tsp_studio.shell.workspace import Incoming, Workspace
+from tsp_studio.shell.workspace import Incoming, Opener, Workspace
 from tsp_studio.shell.workspaces import Workspaces
 
 _OPEN_FILTERS = (
-    f"Stops and projects (*{SUFFIX} *.csv *.tsv *.txt *.xlsx *.xls *.ods *.tsp *.atsp *.tour *.gpx"
-    " *.kml *.kmz *.geojson *.json);;All files (*)"
+    f"Stops, street maps and projects (*{SUFFIX} *.csv *.tsv *.txt *.xlsx *.xls *.ods *.tsp"
+    " *.atsp *.tour *.gpx *.kml *.kmz *.geojson *.json *.pbf *.osm);;All files (*)"
 )
 
 
@@ -51,7 +51,30 @@ class Documents(QObject):
             if then is not None:
                 then()
 
-        self._read(path.absolute(), lambda: read_bytes(path), preview, done)
+        if found := self._opener_for(path):
+            self._spaces.switch_to(found[0])
+            found[1](done, False)
+        else:
+            self._read(path.absolute(), lambda: read_bytes(path), preview, done)
+
+    def _opener_for(self, path: Path) -> tuple[str, Opener] | None:
+        for title, space in self._spaces.by_title.items():
+            if space.importer and (opener := space.importer.opener_for(path)):
+                return title, opener
+        return None
+
+    def open_together(
+        self, paths: list[Path], preview: bool = True, then: Callable[[], None] | None = None
+    ) -> None:
+        """Open a file together with one that goes with it, such as a street map."""
+        first, *others = sorted(paths, key=lambda path: self._opener_for(path) is None)
+        if not others:
+            self.open(first, preview, then)
+        elif others[1:] or (found := self._opener_for(first)) is None:
+            self._fail(InputError("Open one file at a time, or one with its street map."))
+        else:
+            self._spaces.switch_to(found[0])
+            found[1](lambda: self.open(others[0], preview, then), True)
 
     def paste(self, text: str | None = None) -> None:
         if text := QGuiApplication.clipboard().text() if text is None else text:

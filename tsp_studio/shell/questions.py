@@ -15,3 +15,8 @@ def ask_city_count(parent: QWidget, title: str, proposal: int) -> int | None:
 def ask_choice(parent: QWidget, question: str, options: list[str]) -> str | None:
     choice, agreed = QInputDialog.getItem(parent, "TSP Studio", question, options, editable=False)
     return choice if agreed else None
+
+
+def ask_text(parent: QWidget, question: str, proposal: str) -> str:
+    text, agreed = QInputDialog.getText(parent, "TSP Studio", question, text=proposal)
+    return text.strip() if agreed else ""

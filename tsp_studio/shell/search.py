@@ -10,6 +10,7 @@ from tsp_core.engine.algorithm import Best, P
 from tsp_core.engine.run import Snapshot
 from tsp_core.session.document import Document
 from tsp_core.session.session import Session
+from tsp_core.tables.amounts import amount
 from tsp_studio.shell.inspector import Inspector
 from tsp_studio.shell.lessons import Lesson
 from tsp_studio.shell.panels.progress import ProgressPanel
@@ -18,7 +19,6 @@ from tsp_studio.shell.panels.tuning import TuningPanel
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.sharing import Sharing
 from tsp_studio.shell.widgets import action, column, holder
-from tsp_studio.shell.wording import amount
 from tsp_studio.shell.workspace import Workspace
 
 

@@ -3,7 +3,7 @@
 import threading
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,7 @@ class Task:
     on_error: Callable[[BaseException], object]
     future: Future[Any]
     cancelled: threading.Event | None = None  # only if the user may cancel it
+    share: float | None = None  # how much is done, if the job says
 
 
 class BackgroundTasks(QObject):
@@ -33,6 +34,7 @@ class BackgroundTasks(QObject):
 
     changed = Signal()
     _ended = Signal(object)
+    _advanced = Signal(object, str, float)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -40,6 +42,7 @@ class BackgroundTasks(QObject):
         self.pending: list[Task] = []
         self._is_closed = False
         self._ended.connect(self.report, Qt.ConnectionType.QueuedConnection)
+        self._advanced.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
 
     def start(
         self,
@@ -58,6 +61,37 @@ class BackgroundTasks(QObject):
         self.changed.emit()
         return task
 
+    def start_long(
+        self,
+        label: str,
+        job: Callable[[Callable[[str, float], None]], Any],
+        on_done: Callable[[Any], object],
+        on_error: Callable[[BaseException], object],
+    ) -> Task:
+        """Start a job that gets a function for its progress, which raises once it is cancelled."""
+        cancelled, shown = threading.Event(), ("", -1)
+
+        def progress(what: str, share: float) -> None:
+            nonlocal shown
+            if cancelled.is_set() or self._is_closed:
+                raise CancelledError
+            if shown != (what, round(100 * share)):
+                shown = what, round(100 * share)
+                self._advanced.emit(cancelled, what, share)
+
+        return self.start(label, lambda: job(progress), on_done, on_error, cancelled)
+
+    def _show_progress(self, cancelled: threading.Event, what: str, share: float) -> None:
+        for task in self.pending:
+            if task.cancelled is cancelled:
+                task.label, task.share = what, share
+        self.changed.emit()
+
+    def cancel(self, task: Task | None) -> None:
+        if task is not None and task.cancelled:
+            task.cancelled.set()
+            self.abandon(task)
+
     def abandon(self, task: Task | None) -> None:
         """Ignore a background task's result."""
         if task in self.pending:
@@ -70,9 +104,7 @@ class BackgroundTasks(QObject):
         return next((task for task in self.pending if task.label), None)
 
     def cancel_shown(self) -> None:
-        if (task := self.shown) and task.cancelled:
-            task.cancelled.set()
-            self.abandon(task)
+        self.cancel(self.shown)
 
     def shut_down(self) -> None:
         """Wait for what is being written."""

@@ -26,10 +26,22 @@ class Colors:
     sea: str
     land: str
     coast: str
+    water: str  # this and the next four are for street maps
+    path: str
+    street: str
+    main: str
+    motorway: str
 
     @property
     def series(self) -> list[str]:
         return [self.accent, self.orange, self.green, self.purple, self.red, self.muted]
+
+    def of_vehicle(self, index: int) -> str:
+        """Return one of the series, and after those, hues that are spread by the golden angle."""
+        if index < 5:
+            return self.series[index]
+        is_dark = QColor(self.canvas).lightness() < 128
+        return QColor.fromHslF((0.62 + 0.382 * index) % 1, 0.55, 0.66 if is_dark else 0.42).name()
 
 
 LIGHT = Colors(
@@ -49,6 +61,11 @@ LIGHT = Colors(
     sea="#e4eff7",
     land="#fbfaf5",
     coast="#bcc6cc",
+    water="#b9d9ee",
+    path="#ddd8cb",
+    street="#d5d8dd",
+    main="#ecd6a6",
+    motorway="#e9b9a3",
 )
 DARK = Colors(
     window="#20252c",
@@ -67,6 +84,11 @@ DARK = Colors(
     sea="#111820",
     land="#232a31",
     coast="#434f5b",
+    water="#15293b",
+    path="#323a42",
+    street="#3f4853",
+    main="#5c5643",
+    motorway="#684d42",
 )
 
 _STYLE = """

@@ -140,8 +140,9 @@ class MainWindow(QMainWindow):
         task = self.services.tasks.shown
         compiling = "Compiling the solvers, only this once…" * self.services.compiler.is_busy
         self.activity.setText(f"{task.label}…" if task else compiling)
-        self._busy_bar.setMaximum(0 if task else 100)
-        self._busy_bar.setValue(round(100 * self.services.compiler.share))
+        share = task.share if task else self.services.compiler.share
+        self._busy_bar.setMaximum(0 if share is None else 100)
+        self._busy_bar.setValue(round(100 * (share or 0)))
         self._busy_bar.setVisible(bool(task or compiling))
         self._cancel.setVisible(bool(task and task.cancelled))
         # A large file is millions of objects for a while, and walking them would stall the window.
@@ -167,7 +168,7 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         if urls := event.mimeData().urls():
-            self.documents.open(Path(urls[0].toLocalFile()))
+            self.documents.open_together([Path(url.toLocalFile()) for url in urls])
         else:
             self.documents.paste(event.mimeData().text())
 

@@ -1,31 +1,20 @@
 """Writes numbers and counts for the window and the command line."""
 
 import math
+from collections.abc import Mapping
 
 from tsp_core.errors import counted as counted
+from tsp_core.tables.amounts import amount, measures_phrase
 
 
-def amount(value: float, unit: str = "", digits: int = 7) -> str:
-    """Write whole numbers in full, and others to `digits` significant digits."""
-    if not math.isfinite(value):
-        return "undefined"
-    whole = abs(value) < 1e15 and (float(value).is_integer() or abs(value) >= 10 ** (digits - 1))
-    return f"{value + 0.0:,.{'0f' if whole else f'{digits}g'}} {unit}".strip()
-
-
-def distance(value: float, unit: str, decimals: int = 2, digits: int = 6) -> str:
-    """Write a length. Kilometres and miles get few `decimals`, unless the way is very short."""
-    if unit in ("km", "mi") and math.isfinite(value):
-        value = round(value, decimals if abs(value) >= 1 else 3)
-    return amount(value, unit, digits)
-
-
-def saving_phrase(saving: float | None) -> str:
+def saving_phrase(saving: float | None, is_timed: bool = False) -> str:
     if saving is None:
         return ""
     if abs(saving) < 5e-4:
         return "as long as the listed order"
-    return f"{abs(saving):.1%} {'shorter' if saving > 0 else 'longer'} than the listed order"
+    better = "less time" if is_timed else "shorter"
+    worse = "more time" if is_timed else "longer"
+    return f"{abs(saving):.1%} {better if saving > 0 else worse} than the listed order"
 
 
 def one_line(text: str) -> str:
@@ -38,15 +27,18 @@ def errors_phrase(rmse: float, held_out: float | None) -> str:
     return f"RMSE {amount(rmse, digits=4)} on all rows{tested}"
 
 
-def bound_phrase(length: float, bound: float | None, is_optimal: bool) -> str:
+def bound_phrase(
+    length: float, bound: float | None, is_optimal: bool, is_timed: bool = False
+) -> str:
     if is_optimal:
-        return "optimal: no shorter route exists"
+        return f"optimal: no {'quicker' if is_timed else 'shorter'} route exists"
     if bound is None or bound <= 0:
         return ""
     gap = 100 * (length / bound - 1)
     decimals = 0 if gap >= 10 else 1 if gap >= 0.3 else 2
     rounded_up = math.ceil(gap * 10**decimals) / 10**decimals
-    return f"at most {rounded_up:,.{decimals}f}% longer than the shortest possible"
+    best = "quickest" if is_timed else "shortest"
+    return f"at most {rounded_up:,.{decimals}f}% longer than the {best} possible"
 
 
 def progress_phrase(done: int, total: int, seconds_left: float | None) -> str:
@@ -59,3 +51,16 @@ def progress_phrase(done: int, total: int, seconds_left: float | None) -> str:
 def file_name(text: str) -> str:
     """Keep only as much of a user's text as any file system takes in a name."""
     return "".join(letter for letter in text if letter.isalnum() or letter in " -_")[:50]
+
+
+def change_phrase(before: Mapping[str, float], after: Mapping[str, float]) -> str:
+    """Describe a change of totals by unit, as in "adds 1.2 km and saves 40 s"."""
+    parts = []
+    for unit, total in after.items():
+        change = total - before.get(unit, total)
+        if not math.isfinite(change):
+            return "makes a difference that cannot be measured, as a leg is missing"
+        if abs(change) > 1e-9 * abs(total):
+            size = measures_phrase({unit: float(f"{abs(change):.6g}")}, 2)
+            parts.append(f"{'adds' if change > 0 else 'saves'} {size}")
+    return " and ".join(parts) or "costs the same"

@@ -16,6 +16,9 @@ from tsp_studio.shell.tasks import describe_failure
 from tsp_studio.shell.widgets import Banner, column, holder
 
 MenuEntry = QAction | QMenu | None  # None is a separator
+# This opens a file on the window's thread. It gets a function to call once that has succeeded, and
+# whether the file is meant for the one that is opened next.
+Opener = Callable[[Callable[[], None], bool], None]
 
 
 class Controls(Protocol):
@@ -53,10 +56,13 @@ class Incoming:
 
 
 class Importer(Protocol):
-    """It brings users' data into a workspace. Both methods run away from the window's thread."""
+    """It brings users' data into a workspace. Data is read away from the window's thread."""
 
     def claims(self, data: bytes) -> bool:
         """Tell whether the data is in a format that only this importer reads."""
+
+    def opener_for(self, path: Path) -> Opener | None:
+        """Offer to open a file that goes with the work, such as a street map."""
 
     def read(self, incoming: Incoming) -> Callable[[], object]:
         """Read the data, and return a function that opens it on the window's thread."""

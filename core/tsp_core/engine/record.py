@@ -17,6 +17,9 @@ class ProblemRecord(Struct):
         """Make the record of a problem. By default, copy the fields of the same names."""
         return cls(*(getattr(problem, name) for name in cls.__struct_fields__))
 
+    def add_results(self, problem: Any, candidates: list[Array]) -> None:
+        """Add whatever else it takes to show the results that are saved with the problem."""
+
     def problem(self) -> Any:
         raise NotImplementedError
 

@@ -8,7 +8,7 @@ import secrets
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic
 
 import numpy as np
@@ -69,6 +69,18 @@ class Snapshot(Generic[P]):
     origin: Origin[P] | None = None  # None if a replay would differ
     front: Front | None = None
     undefined: int = 0  # evaluations that gave no value
+
+    def by_hand(self, problem: P, candidate: Array) -> "Snapshot[P]":
+        """Return this run with a result that the user has arranged."""
+        best = Best.of(candidate, problem.score(candidate[np.newaxis])[0])
+        return replace(
+            self, problem=problem, best=best, stopped=Reason.BY_HAND, origin=None, population=None
+        )
+
+    @staticmethod
+    def without_search(problem: P, candidate: Array) -> "Snapshot[P]":
+        empty = Snapshot(problem, "auto", 0, 0, 0.0, 0, None, None, History().rows)
+        return empty.by_hand(problem, candidate)
 
     def results(self) -> tuple[Array, Array]:
         """Return the candidates of the front, or else only the best one, and their scores."""

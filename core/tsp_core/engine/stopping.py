@@ -16,6 +16,7 @@ class Reason(StrEnum):
     CONVERGED = "converged"
     OPTIMAL = "optimal"
     INTERRUPTED = "interrupted"
+    BY_HAND = "by hand"
 
     @property
     def phrase(self) -> str:
@@ -31,6 +32,7 @@ _PHRASES = {
     Reason.CONVERGED: "no further improvement",
     Reason.OPTIMAL: "nothing better exists",
     Reason.INTERRUPTED: "interrupted",
+    Reason.BY_HAND: "arranged without a search",
 }
 
 

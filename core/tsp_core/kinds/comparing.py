@@ -20,8 +20,9 @@ from tsp_core.experiments.execution import Experiment
 from tsp_core.experiments.executors import open_executor
 from tsp_core.experiments.plan import Plan, configurations_of
 from tsp_core.experiments.report import REPORTS
-from tsp_core.kinds.function.api import load_function, minimize
-from tsp_core.kinds.tour.api import StopName, load_route
+from tsp_core.kinds.function.api import load_function
+from tsp_core.kinds.function.api import minimize as minimize_function
+from tsp_core.kinds.tour.loading import StopName, load_route
 from tsp_core.session.project import SUFFIX, Project, save_project
 from tsp_core.tables.files import FilePath, write_whole
 from tsp_core.tables.options import Column, ReadOptions
@@ -52,6 +53,10 @@ def compare(
     locked: Iterable[Sequence[StopName]] | None = None,
     forbidden: Iterable[Sequence[StopName]] | None = None,
     unit: str | None = None,
+    roads: FilePath | None = None,
+    travel: str | None = None,
+    minimize: str | None = None,
+    costs: Any = None,
     kind: str | None = None,
     coordinates: str | None = None,
     columns: Sequence[Column] | None = None,
@@ -94,7 +99,9 @@ def compare(
     described = {*_keywords_of(load_route, ReadOptions), *_keywords_of(load_function)}
     description = {name: given[name] for name in described if given.get(name) is not None}
     description.pop("executor", None)  # it runs the trials here, and not the objective
-    allowed = _keywords_of(load_route, ReadOptions) if bounds is None else _keywords_of(minimize)
+    allowed = (
+        _keywords_of(load_route, ReadOptions) if bounds is None else _keywords_of(minimize_function)
+    )
     check_keywords("compare, for this problem,", description, allowed)
     if bounds is None and callable(source):
         raise InputError("To compare algorithms on a function, give its bounds too.")

@@ -27,6 +27,7 @@ class Document:
     is_borrowed: bool = False  # whether the configuration is meant for this problem only
     snapshot: Snapshot[Any] | None = None  # the run on display
     record: Snapshot[Any] | None = None  # the best of all runs on this problem
+    before_edits: Snapshot[Any] | None = None  # the last result, while edits await a new one
     starts: Array | None = None  # the candidates that the next run begins with
     stored_run: Snapshot[Any] | None = None  # it has no thread, but a replay brings it back
     old_futures: tuple[Array, ...] = ()  # the curves that branching has left behind

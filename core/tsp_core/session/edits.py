@@ -12,6 +12,7 @@ _MOST_EDITS = 200
 class Edit(NamedTuple):
     description: str
     work: Work  # what undoing or redoing this edit brings back
+    is_of_result: bool = False  # whether the user has rearranged the result
 
 
 class Edits:
@@ -23,8 +24,8 @@ class Edits:
         self.done.clear()
         self.undone.clear()
 
-    def note(self, description: str, before: Work) -> None:
-        self.done.append(Edit(description, before))
+    def note(self, description: str, before: Work, is_of_result: bool = False) -> None:
+        self.done.append(Edit(description, before, is_of_result))
         self.undone.clear()
         if len(self.done) > _MOST_EDITS:
             # An edit that holds another piece of work may be the only copy of it.
@@ -41,5 +42,5 @@ class Edits:
         """Take the next edit to undo or redo, and keep the present for the way back."""
         source, target = (self.done, self.undone) if is_undo else (self.undone, self.done)
         edit = source.pop()
-        target.append(Edit(edit.description, present))
+        target.append(edit._replace(work=present))
         return edit

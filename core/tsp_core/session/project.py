@@ -110,7 +110,7 @@ def save_project(path: FilePath, project: Project, sources: Iterable[Path] = ())
         FORMAT,
         VERSION,
         problem.kind,
-        _written(problem),
+        _written(problem, project.last_run, project.record),
         project.preset,
         config.algorithm,
         dict(config.settings),
@@ -161,8 +161,10 @@ def parse_project(data: bytes) -> Project:
         raise InputError(f"The project is damaged: {cause}.") from error
 
 
-def _written(problem: Problem) -> dict[str, Any]:
-    return find_kind(problem.kind).record.of(problem).fields()
+def _written(problem: Problem, *runs: Snapshot[Any] | None) -> dict[str, Any]:
+    record = find_kind(problem.kind).record.of(problem)
+    record.add_results(problem, [run.best.candidate for run in runs if run and run.best])
+    return record.fields()
 
 
 def _read(kind: str, fields: dict[str, Any], version: int) -> Problem:

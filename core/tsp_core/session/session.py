@@ -96,11 +96,30 @@ class Session:
         self.edits.note(description, self.work)
         self._apply(problem, description, None, self.document.draft)
 
+    def arrange(self, problem: Problem, candidate: Array, description: str) -> None:
+        """Show a result that the user has arranged, in a way that can be undone."""
+        self._change()
+        old = self.document
+        self.edits.note(description, self.work, is_of_result=True)
+        run = old.snapshot or old.before_edits
+        run = (run.by_hand if run else Snapshot.without_search)(problem, candidate)
+        record = min(old.record if problem.is_same_task(old.problem) else None, run, key=rank)
+        self._show_result(Document(problem, snapshot=run, record=record))
+
+    def _show_result(self, source: Document) -> None:
+        self._let_go()
+        self.file.is_plain = False
+        names = "problem", "snapshot", "record", "before_edits", "starts", "stored_run"
+        self._change(**{name: getattr(source, name) for name in names})
+        self.set_modified()
+
     def undo_or_redo(self, is_undo: bool) -> None:
         self.display.return_to_present()
-        description, (document, file) = self.edits.take(is_undo, self.work)
+        description, (document, file), is_of_result = self.edits.take(is_undo, self.work)
         if file is not self.file:
             self._open(document.with_run_stored(), file)
+        elif is_of_result:
+            self._show_result(document.with_run_stored())
         else:
             said = f"Undo {description.lower()}" if is_undo else description
             self._apply(document.problem, said, document.record, None)
@@ -121,6 +140,10 @@ class Session:
         self._drop_stored_run()
         document = replace(self.document, problem=problem, record=record, starts=None, draft=draft)
         fault, is_related = None, problem.can_adopt(before)
+        settled = document.before_edits or (document.snapshot if document.best else None)
+        document = replace(
+            document, before_edits=settled if is_related and not was_playing else None
+        )
         try:
             problem.check()
         except InputError as error:
@@ -240,7 +263,9 @@ class Session:
     def reset(self, starts: Array | None = None) -> None:
         """Forget the run. The next one begins with `starts`, if they are given."""
         self._let_go()
-        self._change(snapshot=None, starts=starts, stored_run=None, old_futures=())
+        self._change(
+            snapshot=None, starts=starts, stored_run=None, old_futures=(), before_edits=None
+        )
 
     def show_record(self) -> None:
         self._let_go()
@@ -258,7 +283,7 @@ class Session:
     def _ensure_run(self) -> bool:
         if not self.may_start():
             return False
-        self._change()
+        self._change(before_edits=None)
         document = self.document
         config, stored, settings = document.config, document.stored_run, document.settings
         if stored is None and self.player.has_run and not (self._has_ended and self.player.is_idle):
@@ -335,5 +360,7 @@ class Session:
     def unsaved(self) -> list[Work]:
         """List the work that closing would lose, with any that only Undo can bring back."""
         return [
-            work for work in (self.work, *self.edits.replaced(self.file)) if work.file.is_modified
+            Work(document, file)
+            for document, file in (self.work, *self.edits.replaced(self.file))
+            if file.is_modified and (file.path or document.draft or not document.problem.is_blank)
         ]

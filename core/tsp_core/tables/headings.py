@@ -26,6 +26,14 @@ _VOCABULARY = {
     " code account year population demand supply capacity load quantity qty 邮编",
     "address": "address addresse adresse street strasse road rue calle direccion indirizzo adres"
     " endereco osoite zip zipcode postcode postal plz адрес 地址 住所",
+    "street": "address addresse adresse addr street strasse str road rue calle direccion indirizzo"
+    " adres endereco osoite katuosoite anschrift straat ulica adress lieferadresse адрес 地址 住所",
+    "house number": "housenumber hausnummer hausnr huisnummer house haus hnr nr no number numero",
+    "postcode": "zip zipcode postcode postal plz postleitzahl cp cap cep postinumero postnummer",
+    "town": "town city ort stadt ville commune ciudad localidad cidade citta comune miasto stad"
+    " plaats woonplaats kaupunki postitoimipaikka postort gemeinde wohnort suburb locality город",
+    "phone": "phone telephone tel telefon telefono telefone mobile cell handy puhelin телефон 电话",
+    "not a street": "email mail web ip url",
     "region": "state province country county region",
     "from": "from origin source start von de desde origen origem depart src 起点",
     "to": "to destination target end nach hasta destino arrivee dest dst 终点",

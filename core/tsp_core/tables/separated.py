@@ -15,6 +15,7 @@ from tsp_core.tables.numbers import NO_LEG, is_angle, is_measure, is_number, is_
 _SAMPLE_LINES = 60
 _BRACKETED_ROW = re.compile(r"^ *[(\[]{1,2} *([-+\d.][-+\d.,;eE ]*)[)\]]{1,2},? *$", re.MULTILINE)
 _DECORATION = re.compile(r"^(?:```.*|sep=.|[-|: +=]*---[-|: +=]*|EOF)$", re.MULTILINE)
+_DECIMALS_SIDE_BY_SIDE = re.compile(r"\d[.,]\d+\S* +\S?\d+[.,]\d")
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 
@@ -122,6 +123,13 @@ def _separator(text: str) -> str:
         if (count := heading.count(separator)) and not any(map(is_numeric, heading.split())):
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
             if all(len(row) == count + 1 for row in rows):
+                return separator
+    # An address has numbers too, but they are not the last words of every line.
+    if not all(is_numeric((line.split())[-1]) for line in lines[1:] or lines):
+        for separator in "\t;,":
+            if sum(separator in line for line in lines) > 0.8 * len(lines) and not any(
+                map(_DECIMALS_SIDE_BY_SIDE.search, lines)
+            ):
                 return separator
     if any(len(line.split()) > 1 and any(map(is_numeric, line.split())) for line in lines):
         return " "

@@ -92,7 +92,7 @@ def test_recovery_is_offered_beside_an_opened_file(window, open_window, settle, 
 def test_an_export_never_replaces_the_opened_file(window, write, save_to, settle):
     window.documents.open(write(STOPS, "out.csv"), preview=False, then=window.menus.run.trigger)
     settle(window)
-    window.space.export_route(".csv")
+    window.space.exports.export(".csv")
     settle(window)
     assert "is the input file" in window.space.banner.message.text()
     assert save_to(".csv").read_text() == STOPS
@@ -149,7 +149,7 @@ def test_an_exception_in_any_callback_shows_a_message(open_window, monkeypatch, 
     if callback == "slot":
         QTimer.singleShot(0, window, fail)
     if callback == "model":
-        monkeypatch.setattr(type(window.space.problem.stops), "__len__", fail)
+        monkeypatch.setattr(type(window.space.problem.stops), "label", fail)
         window.space.stops.table.reset()
     qtbot.waitUntil(lambda: "planted" in window.banner.message.text())
     assert window.isVisible() and len(window.space.problem.stops.names) == 8

@@ -18,6 +18,7 @@ from tsp_core.kinds.function.kind import points_csv
 from tsp_core.kinds.function.outputs import Objective
 from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.kinds.function.script import Script, functions_in
+from tsp_core.tables.amounts import amount
 from tsp_studio.kinds.function.panel import FunctionPanel
 from tsp_studio.kinds.function.picture import FunctionPicture, RaceLandscape
 from tsp_studio.shell.lessons import Lesson
@@ -26,7 +27,6 @@ from tsp_studio.shell.questions import ask_choice
 from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.widgets import action, button
-from tsp_studio.shell.wording import amount
 
 _MOST_VALUES_LISTED = 6
 _SILENCE_MS = 4000

@@ -21,6 +21,9 @@ class TableImporter:
     def __init__(self, session: Session, services: Services, banner: Banner) -> None:
         self._session, self._tasks, self._banner = session, services.tasks, banner
 
+    def opener_for(self, path: Path) -> None:
+        return None
+
     def claims(self, data: bytes) -> bool:
         return False
 

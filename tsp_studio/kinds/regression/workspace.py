@@ -22,6 +22,7 @@ from tsp_core.kinds.regression.formula import Formula, formula_of, recommended_r
 from tsp_core.kinds.regression.gallery import FIT_EXAMPLES
 from tsp_core.kinds.regression.kind import FIT
 from tsp_core.kinds.regression.problem import SIZE, FitProblem, variable_names_for
+from tsp_core.tables.amounts import amount
 from tsp_studio.kinds.regression.importing import TableImporter
 from tsp_studio.kinds.regression.panel import DataPanel
 from tsp_studio.kinds.regression.picture import DataPlot, TreePlot, prediction_line
@@ -31,7 +32,6 @@ from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.tasks import Task
 from tsp_studio.shell.widgets import action, button, column, holder, label, row
-from tsp_studio.shell.wording import amount
 
 _HEADING = "Error (RMSE)"
 

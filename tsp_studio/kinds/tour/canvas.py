@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QRubberBand, QToolTip
 
 from tsp_core.jit.decorators import Array
 from tsp_studio.kinds.tour.picture import NO_STOPS, RoutePicture
-from tsp_studio.kinds.tour.stops import describe_stop
+from tsp_studio.kinds.tour.stop_list import describe_stop
 from tsp_studio.shell.plots.plot import Pixels
 from tsp_studio.shell.widgets import label, screen_only, tooltip
 
@@ -52,8 +52,7 @@ class RouteCanvas(RoutePicture):
         return int(gaps.argmin()) if gaps.min() <= _REACH**2 else None
 
     def _point_at(self, at: QPointF) -> Array:
-        pixels = Pixels(self.view)
-        return (np.array([at.x(), at.y()]) - pixels.shift) / pixels.scale
+        return Pixels(self.view).points_at(np.array([at.x(), at.y()]))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
@@ -88,13 +87,13 @@ class RouteCanvas(RoutePicture):
             self._band.show()
         else:
             self.points[self.selection] += shift
-            self.show_route(self.route)
+            self.redraw_routes()
             self.show_selection(self.selection)
 
     def _begin_drag(self) -> None:
         if self._is_extending:
             self._gesture = "box"
-        elif self._grabbed is None or self.problem.matrix is not None:
+        elif self._grabbed is None or self.problem.has_given_costs:
             self._gesture = "pan"
         else:
             self._gesture = "move"
@@ -121,7 +120,7 @@ class RouteCanvas(RoutePicture):
             self.selected.emit(
                 np.setxor1d(self.selection if self._is_extending else NO_STOPS, [stop])
             )
-        elif len(self.selection) > 1 or self.problem.matrix is not None:
+        elif len(self.selection) > 1 or self.problem.has_given_costs:
             self.selected.emit(NO_STOPS)
         elif not self._is_extending:
             self._add_at(at)
@@ -145,7 +144,7 @@ class RouteCanvas(RoutePicture):
     def viewportEvent(self, event: Any) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             stop = self.stop_at(event.pos())
-            text = "" if stop is None else describe_stop(self.problem, stop)
+            text = "" if stop is None else describe_stop(self.problem, self.problem.rows[stop])
             QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True
         return super().viewportEvent(event)

@@ -5,39 +5,68 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from PySide6.QtWidgets import QDialog
 
 from tsp_core.errors import AmbiguousError, InputError
 from tsp_core.jit.decorators import Array
+from tsp_core.kinds.tour.distances import Rule
+from tsp_core.kinds.tour.formats.address_table import AddressTable, addresses_in
 from tsp_core.kinds.tour.formats.layouts import Reading
 from tsp_core.kinds.tour.formats.preview import Attempt
 from tsp_core.kinds.tour.formats.reading import parse, titled
 from tsp_core.kinds.tour.formats.stop_table import under_headings
 from tsp_core.kinds.tour.formats.tsplib import read_tour
+from tsp_core.kinds.tour.loading import on_streets_noted
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import Source
+from tsp_core.roads.addresses import Match
+from tsp_core.roads.costs import MAX_ROAD_STOPS
+from tsp_core.roads.extract import Progress, is_extract
+from tsp_core.roads.scenery import Scenery
 from tsp_core.session.file import File
 from tsp_core.session.session import Session
+from tsp_core.tables.amounts import distance
 from tsp_core.tables.grid import Grid
 from tsp_core.tables.options import ReadOptions
 from tsp_core.tables.table import table_of
 from tsp_core.tables.text import decode
+from tsp_studio.kinds.tour.address_dialog import AddressDialog
 from tsp_studio.kinds.tour.canvas import RouteCanvas
 from tsp_studio.kinds.tour.import_table import ImportDialog, previewed
+from tsp_studio.kinds.tour.places import Places
+from tsp_studio.kinds.tour.travel import TravelPanel, ready_to_draw
 from tsp_studio.shell.services import Services
-from tsp_studio.shell.widgets import Banner
-from tsp_studio.shell.wording import distance
-from tsp_studio.shell.workspace import Incoming
+from tsp_studio.shell.widgets import Banner, menu_text
+from tsp_studio.shell.workspace import Incoming, Opener
 
 
 class RouteImporter:
     def __init__(
-        self, session: Session, services: Services, banner: Banner, canvas: RouteCanvas
+        self,
+        session: Session,
+        services: Services,
+        banner: Banner,
+        canvas: RouteCanvas,
+        places: Places,
+        travel: TravelPanel,
     ) -> None:
-        self._session, self._tasks = session, services.tasks
-        self._banner, self._canvas = banner, canvas
-        self.dialog: ImportDialog | None = None
+        self._session, self._tasks, self._preferences = (
+            session,
+            services.tasks,
+            services.preferences,
+        )
+        self._banner, self._canvas, self._places, self._travel = banner, canvas, places, travel
+        self.dialog: Any = None
+
+    def opener_for(self, path: Path) -> Opener | None:
+        if not is_extract(path):
+            return None
+        return lambda done, is_for_next_file: self._travel.open_map(
+            path, done, None, is_for_next_file
+        )
 
     def claims(self, data: bytes) -> bool:
         try:
@@ -46,7 +75,7 @@ class RouteImporter:
             return False
 
     def read(self, incoming: Incoming) -> Callable[[], object]:
-        data, options, problem = incoming.data, ReadOptions(), self._session.problem
+        data, options, problem = incoming.data, ReadOptions(), self._places.problem
         if incoming.name.lower().endswith(".tour") and not problem.is_blank:
             route = read_tour(decode(data)[0], problem)
             return functools.partial(self.show_tour, problem, incoming.name, route)
@@ -60,6 +89,9 @@ class RouteImporter:
             with contextlib.suppress(InputError):  # then the preview says what is wrong
                 if not incoming.path and (rows := under_headings(table_of(content), problem)):
                     return functools.partial(self._take, incoming, rows)
+            addresses = addresses_in(content, options)
+            if addresses and (self._travel.streets or not addresses.coordinates):
+                return functools.partial(self._look_up, incoming, addresses)
             return functools.partial(self._review, incoming, previewed(data, options, content))
         assert isinstance(content, Reading)
         _ = content.problem.positions  # they are laid out here, away from the window's thread
@@ -69,7 +101,7 @@ class RouteImporter:
         if attempt.reading and not (incoming.preview or attempt.questions):
             self._take(incoming, attempt.reading)
             return
-        self.dialog = dialog = ImportDialog(
+        dialog = ImportDialog(
             self._canvas.window(), self._tasks, incoming.name, incoming.data, attempt
         )
 
@@ -78,30 +110,109 @@ class RouteImporter:
             is_plain = dialog.attempt is attempt and not attempt.questions
             self._take(incoming, dialog.attempt.reading, is_plain)
 
+        self._ask(dialog, take)
+
+    def _look_up(self, incoming: Incoming, table: AddressTable) -> None:
+        if (streets := self._travel.streets) is None:
+            self._ask_for_map(incoming, table, "To find them, open a street map or drop one here.")
+            return
+
+        def look_up(progress: Progress) -> tuple[dict[int, Match], Scenery | None]:
+            if (extract := streets.extract.found_in(*streets.folders)) is None:
+                return {}, None
+            matches = table.look_up(extract, progress)
+            points = table.sure_points(matches)
+            sure = points[~np.isnan(points[:, 0])]
+            likely = [each.candidates[0][:0:-1] for each in matches.values() if each.candidates]
+            if not len(sure) and not likely:
+                return matches, None
+            return matches, streets.router_for(
+                sure if len(sure) else np.array(likely), progress
+            ).scenery
+
+        def review(found: tuple[dict[int, Match], Scenery | None]) -> None:
+            matches, scenery = found
+            if scenery is None:
+                self._ask_for_map(incoming, table, f"None is in {streets.extract.path.name}.")
+                return
+            dialog = AddressDialog(self._canvas.window(), incoming.name, table, matches, scenery)
+            self._ask(
+                dialog,
+                lambda: self._take(incoming, table.reading(dialog.points, streets.extract), False),
+            )
+            if not incoming.preview and not np.isnan(dialog.points).any():
+                dialog.accept()
+
+        self._tasks.start_long("Looking up addresses", look_up, review, self._places.fail)
+
+    def _ask_for_map(self, incoming: Incoming, table: AddressTable, text: str) -> None:
+        travel, last = self._travel, Path(self._preferences.text("street map"))
+        travel.when_map_opens = functools.partial(self._look_up, incoming, table)
+        offers: dict[str, Callable[[], None]] = {"Street map…": travel.show_guide}
+        if travel.streets is None and is_extract(last):
+            offers[menu_text(f"Use {last.name[:30]}")] = lambda: travel.open_map(last, lambda: None)
+        self._banner.tell(f"{incoming.name} has addresses, but no coordinates. {text}", offers)
+
+    def _ask(self, dialog: QDialog, take: Callable[[], None]) -> None:
+        self.dialog = dialog
         dialog.accepted.connect(take)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def _take(self, incoming: Incoming, reading: Reading, is_plain: bool = True) -> None:
+        """Stops that lie on the street map in use are travelled on its streets."""
+        problem, own, streets = reading.problem, self._places.problem, self._travel.streets
+        self._travel.when_map_opens = None
+        is_addition = not incoming.path and len(own) and own.rule == problem.rule
+        if is_addition and not own.has_given_costs:
+            self._add(incoming, reading)
+        elif (
+            streets is None
+            or problem.rule != Rule.SPHERE
+            or len(problem) > MAX_ROAD_STOPS
+            or not streets.reaches(problem.stops.points)
+        ):
+            self._open(incoming, reading, is_plain)
+        else:
+            self._tasks.start_long(
+                "Working out travel times",
+                lambda progress: ready_to_draw(problem.on_streets(streets, progress)),
+                lambda routed: self._open(incoming, on_streets_noted(reading, routed), False),
+                self._places.fail,
+            )
+
+    def _add(self, incoming: Incoming, reading: Reading) -> None:
+        def tell() -> None:
+            self._canvas.fit()
+            self._tell([reading.sentence.replace("Read", "Added", 1), *reading.notes], incoming)
+
+        if incoming.make_room():
+            own = self._places.problem
+            longer = own.listed_with(own.stops.plus(reading.problem.stops))
+            self._places.edit_stops(*longer, "Paste stops", tell)
+
+    def _open(self, incoming: Incoming, reading: Reading, is_plain: bool) -> None:
         if not incoming.make_room():
             return
         reading = titled(reading, Path(incoming.name).stem)
         session, problem = self._session, reading.problem
-        own, said = session.problem, [reading.sentence, *reading.notes]
         if incoming.path is not None:
             session.open_problem(problem, File(source=incoming.path, is_plain=is_plain))
-        elif len(own) and own.rule == problem.rule and own.matrix is None:
-            session.edit(own.with_stops(own.stops.plus(problem.stops)), "Paste stops")
-            said[0] = said[0].replace("Read", "Added", 1)
-            self._canvas.fit()
         else:
             pasted = replace(problem, source=replace(problem.source or Source(), is_file=False))
-            if own.is_blank:
+            if not len(self._places.problem.listed):
                 session.edit(pasted, "Paste stops")
             else:
                 session.replace_problem(pasted, "Paste stops", File(is_modified=True))
             self._canvas.fit()
-        self._banner.tell(" ".join(said))
+        self._tell([reading.sentence, *reading.notes], incoming)
+
+    def _tell(self, sentences: list[str], incoming: Incoming) -> None:
+        try:
+            self._session.problem.check()
+            self._banner.tell(" ".join(sentences))
+        except InputError as error:  # such as a stop outside the map
+            self._banner.fail(" ".join([str(error), *sentences]))
         incoming.done()
 
     def show_tour(self, problem: TourProblem, name: str, route: Array) -> None:
@@ -111,7 +222,7 @@ class RouteImporter:
             return
         self._canvas.show_other_route(route)
         length, best = problem.length(route), session.document.best
-        text = f"The orange tour from {name} measures {distance(length, problem.unit)}."
+        text = f"The orange tour from {name} measures {distance(length, problem.cost_unit)}."
         if best is not None and best.value > 0:
             gap = length / best.value - 1
             verdict = f"{abs(gap):.2%} {'longer' if gap > 0 else 'shorter'} than"

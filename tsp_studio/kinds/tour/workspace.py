@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from tsp_core.engine.algorithm import Best
@@ -14,22 +14,28 @@ from tsp_core.engine.run import Snapshot
 from tsp_core.engine.stopping import Reason
 from tsp_core.errors import counted
 from tsp_core.kinds.tour.algorithms.bound.ascent import meets_bound
-from tsp_core.kinds.tour.api import Tour
 from tsp_core.kinds.tour.distances import Rule
-from tsp_core.kinds.tour.formats.exporting import ROUTE_FORMATS
-from tsp_core.kinds.tour.formats.map_links import APP_WAYPOINTS, BROWSER_WAYPOINTS, links_message
 from tsp_core.kinds.tour.formats.reading import read_problem, read_route
 from tsp_core.kinds.tour.generators import GENERATORS
 from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.kinds.tour.result import Tour
 from tsp_core.kinds.tour.stops import Stops
+from tsp_core.kinds.tour.trip import Trip
+from tsp_core.roads.extract import Extract, Progress
+from tsp_core.roads.streets import Streets
 from tsp_core.session.file import File
+from tsp_core.tables.amounts import distance, duration, measures_phrase
 from tsp_studio.kinds.tour.bound import BoundFinder
 from tsp_studio.kinds.tour.canvas import RouteCanvas
 from tsp_studio.kinds.tour.edges import EdgePicture
 from tsp_studio.kinds.tour.editor import RouteEditor
+from tsp_studio.kinds.tour.exports import RouteExports
 from tsp_studio.kinds.tour.importing import RouteImporter
 from tsp_studio.kinds.tour.picture import RaceRoute
+from tsp_studio.kinds.tour.places import Places
+from tsp_studio.kinds.tour.reorderer import Reorderer
 from tsp_studio.kinds.tour.stops import StopsPanel
+from tsp_studio.kinds.tour.travel import MAPS, TravelPanel, ready_to_draw
 from tsp_studio.shell import resources
 from tsp_studio.shell.lessons import Lesson
 from tsp_studio.shell.plots.invitation import Invitation
@@ -37,7 +43,7 @@ from tsp_studio.shell.questions import ask_city_count
 from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.widgets import action, button
-from tsp_studio.shell.wording import bound_phrase, distance, saving_phrase
+from tsp_studio.shell.wording import bound_phrase, saving_phrase
 
 SAMPLES = resources.FOLDER / "samples"
 
@@ -59,39 +65,40 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.bound.changed.connect(self._show_bound)
         self.canvas = RouteCanvas()
         samples, generators = self._source_menus()
-        self.stops = StopsPanel(self.open_requested.emit, samples, generators)
-        self.editor = RouteEditor(self.session, self.canvas, self.stops)
-        self.importer = RouteImporter(self.session, services, self.banner, self.canvas)
+        self.places = Places(self.session, services.tasks, self)
+        self.travel = TravelPanel(self.session, self.places, services, self.banner, self.canvas)
+        self.stops = StopsPanel(self.open_requested.emit, samples, generators, self.travel)
+        self.editor = RouteEditor(self.places, self.canvas, self.stops)
+        self.reorderer = Reorderer(self.session, self.canvas, self.stops.order, self.banner)
+        self.importer = RouteImporter(
+            self.session, services, self.banner, self.canvas, self.places, self.travel
+        )
         self.invitation = Invitation(
             self.canvas,
             "Click to place cities, then press Run",
             "You can also drop a spreadsheet of stops here, paste cells, or try an example:",
             *(
                 button(name, functools.partial(self.open_sample, SAMPLES / f"{name}.csv"))
-                for name in ("Sixty villages", "European capitals", "Circuit board")
+                for name in (
+                    "Sixty villages",
+                    "European capitals",
+                    "Helsinki streets",
+                    "Circuit board",
+                )
             ),
         )
-        self.export_actions = {
-            suffix: action(
-                self, f"{kind.label} ({suffix})…", functools.partial(self.export_route, suffix)
-            )
-            for suffix, kind in ROUTE_FORMATS.items()
-        }
-        self._copy_links = [
-            action(self, f"Copy map links for {where}", functools.partial(self.copy_links, count))
-            for where, count in (
-                ("a phone", BROWSER_WAYPOINTS),
-                ("the Maps app (fewer links)", APP_WAYPOINTS),
-            )
-        ]
-        self.export_menu.addActions([*self._copy_links, *self.export_actions.values()])
+        self.exports = RouteExports(self, self.canvas, self._result)
         self.menu_entries["File"] += [
             action(self, "New &map", self.new_map),
             samples,
             generators,
             action(self, "Open a &tour to compare…", self._ask_for_tour),
+            *self.travel.menu_entries,
+            None,
+            self.exports.print_action,
         ]
         self.menu_entries["Edit"] += self.editor.menu_entries
+        self.menu_entries["Run"] += [*self.reorderer.menu_entries, None]
         self.menu_entries["View"] += [
             action(self, "&Fit", self.canvas.fit, "Ctrl+0"),
             action(
@@ -129,7 +136,11 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         return counted(len(self.problem), *nouns)
 
     def figure(self, best: Best) -> str:
-        return distance(best.value, self.problem.unit)
+        return (
+            duration(best.value)
+            if self.problem.is_timed
+            else distance(best.value, self.problem.cost_unit)
+        )
 
     # Showing.
 
@@ -139,14 +150,15 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.bound.follow(problem)
         self.progress.show_bound(self.bound.value)
         self.canvas.show_problem(problem, refit=is_new)
-        self.stops.show_problem(problem)
+        self.stops.show_problem(problem, is_new)
         self.stops.order.show_route(problem, self.canvas.route)
         self.editor.select(self.canvas.selection)
         self.invitation.set_visible(len(problem) == 0 and not problem.on_globe)
-        for suffix, entry in self.export_actions.items():
-            entry.setVisible(ROUTE_FORMATS[suffix].applies(problem))
-        for entry in self._copy_links:
-            entry.setVisible(problem.on_globe)
+        self.travel.show_problem(problem)
+        self.exports.show_problem(problem)
+        if problem.roads and self.reorderer.can_fit_in:
+            offers = {"Fit in the changes": self.reorderer.fit_in}
+            self.banner.tell("Keep the present order, or press Run to plan afresh.", offers)
 
     def show_run(self, snapshot: Snapshot[TourProblem] | None) -> None:
         best, problem, starts = (
@@ -165,18 +177,25 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
                 snapshot.stopped == Reason.OPTIMAL or meets_bound(best.value, self.bound.value)
             )
             heading = "Best route found" if snapshot.stopped else "Best route so far"
+            heading = "Your order" if snapshot.stopped == Reason.BY_HAND else heading
+            totals = Trip.of(problem, route).totals if problem.roads else {}
             phrases = (
-                saving_phrase(problem.saving(best.value)),
-                bound_phrase(best.value, self.bound.value, is_optimal),
+                measures_phrase({u: each for u, each in totals.items() if u != problem.cost_unit}),
+                saving_phrase(problem.saving(best.value), problem.is_timed),
+                bound_phrase(best.value, self.bound.value, is_optimal, problem.is_timed),
             )
             self.result.show_result(
-                "Shortest route" if is_optimal else heading,
+                ("Quickest route" if problem.is_timed else "Shortest route")
+                if is_optimal
+                else heading,
                 self.figure(best),
                 "" if fault else "\n".join(phrase.capitalize() for phrase in phrases if phrase),
                 f"This route {fault}." if fault else "",
             )
         self._shown = best, snapshot and snapshot.stopped
         self.stops.order.show_route(problem, self.canvas.route)
+        self.reorderer.refresh()
+        self.exports.print_action.setEnabled(best is not None)
         # A run at full speed has the cores to itself, unless it takes long.
         if (
             snapshot
@@ -197,7 +216,19 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
     # Getting stops.
 
     def open_sample(self, path: Path) -> None:
-        self.session.replace_problem(_sample(path), f"Open {path.stem}", File(source=path))
+        problem, town = _sample(path), MAPS / f"{path.stem}.osm.pbf"
+
+        def take(ready: TourProblem) -> None:
+            file = File(source=path, is_plain=ready is problem)
+            self.session.replace_problem(ready, f"Open {path.stem}", file)
+
+        def on_streets(progress: Progress) -> TourProblem:
+            return ready_to_draw(problem.on_streets(Streets(Extract.at(town)), progress))
+
+        if town.exists():
+            self.services.tasks.start_long(f"Opening {path.stem}", on_streets, take, self.fail)
+        else:
+            take(problem)
 
     def new_map(self) -> None:
         self.session.replace_problem(TourProblem(Stops.at([]), Rule.SPHERE, unit="km"), "New map")
@@ -225,27 +256,13 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
 
     # Exporting.
 
-    def export_route(self, suffix: str) -> None:
-        run, route = self.session.snapshot, self.canvas.route
-        if run is None or route is None:
-            return
-        problem = replace(self.problem, title=self.session.work.name)
-        if (fault := problem.broken_constraint(route)) and not self.services.ask(
-            f"This route {fault}.", "Export anyway"
-        ):
-            return
-        if suffix == ".png":
-            self.exporter.export_picture("route", self.canvas)
-        else:
-            run, order = replace(run, problem=problem), route.tolist()
-            tour = Tour(snapshot=run, length=problem.length(route), order=order)
-            self.exporter.export("route", suffix, lambda: ROUTE_FORMATS[suffix].render(tour))
-
-    def copy_links(self, waypoints: int) -> None:
-        if self.canvas.route is not None:
-            text = links_message(self.problem, self.canvas.route, waypoints)
-            QGuiApplication.clipboard().setText(text)
-            links = counted(text.count("\nhttps://"), "link")
-            self.banner.tell(
-                f"Copied {links}, of up to {waypoints + 2} stops each. Paste them into a message."
-            )
+    def _result(self) -> Tour | None:
+        run = self.session.snapshot
+        if run is None or run.best is None or not run.problem.is_same_task(self.problem):
+            return None
+        tour = Tour.as_it_is(
+            replace(run, problem=replace(self.problem, title=self.session.work.name))
+        )
+        fault = tour.problem.broken_constraint(tour.route)
+        is_wanted = not fault or self.services.ask(f"This route {fault}.", "Export anyway")
+        return tour if is_wanted else None

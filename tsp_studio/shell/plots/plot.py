@@ -1,5 +1,6 @@
 """Provides the plots and drawing functions that all pictures share."""
 
+import copy
 import html
 import math
 from collections.abc import Callable
@@ -159,6 +160,23 @@ class Pixels:
         self.scale = np.array([self.transform.m11(), self.transform.m22()])
         self.shift = np.array([self.transform.dx(), self.transform.dy()])
 
+    def padded(self, margin: float) -> "Pixels":
+        """Return the conversion for a picture that is larger by a margin on every side."""
+        wider = copy.copy(self)
+        wider.transform = self.transform * QTransform.fromTranslate(margin, margin)
+        wider.rect, wider.shift = (
+            self.rect.adjusted(0, 0, 2 * margin, 2 * margin),
+            self.shift + margin,
+        )
+        return wider
+
+    @property
+    def size(self) -> Array:
+        return np.array([self.rect.width(), self.rect.height()])
+
+    def points_at(self, pixels: Array) -> Array:
+        return (pixels - self.shift) / self.scale
+
     def of(self, points: Array) -> Array:
         result = np.empty(points.shape)
         for axis in range(2):  # numpy is slow to broadcast over pairs
@@ -174,7 +192,7 @@ class Pixels:
 def pen(color: Any, width: float = 1, dashed: bool = False) -> QPen:
     made = pg.mkPen(color, width=width, style=Qt.PenStyle.DashLine if dashed else None)
     made.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
-    made.setCosmetic(width <= 1)  # thin cosmetic lines take Qt's fast path
+    made.setCosmetic(bool(width <= 1))  # thin cosmetic lines take Qt's fast path
     return made
 
 

@@ -2,104 +2,31 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tsp_core.engine.keywords import checks_keywords
-from tsp_core.engine.outcome import Outcome
 from tsp_core.engine.run import Run, Snapshot
-from tsp_core.engine.stopping import Limits, Reason
-from tsp_core.errors import InputError, NoRouteError, counted, quoted
+from tsp_core.engine.stopping import Limits
+from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.tour.algorithms.bound.ascent import MAX_BOUND_STOPS, lower_bounds, meets_bound
-from tsp_core.kinds.tour.distances import KM_PER_UNIT, Rule
-from tsp_core.kinds.tour.formats.arrays import read_values
+from tsp_core.kinds.tour.algorithms.bound.ascent import MAX_BOUND_STOPS, lower_bounds
+from tsp_core.kinds.tour.formats.address_table import addresses_in
 from tsp_core.kinds.tour.formats.layouts import Reading
-from tsp_core.kinds.tour.formats.map_links import BROWSER_WAYPOINTS
-from tsp_core.kinds.tour.formats.reading import read_problem, read_route
+from tsp_core.kinds.tour.formats.reading import read_order, read_route
+from tsp_core.kinds.tour.loading import LOADING_KEYWORDS, Places, StopName, load_route
 from tsp_core.kinds.tour.problem import TourProblem
-from tsp_core.tables.files import FilePath
+from tsp_core.kinds.tour.reordering import directed_as, fitted_in, matching_part
+from tsp_core.kinds.tour.result import Tour
+from tsp_core.roads.addresses import AddressBook, Match
+from tsp_core.roads.extract import Extract, no_progress
+from tsp_core.roads.gazetteer import read_gazetteer
+from tsp_core.tables.files import FilePath, read_bytes
 from tsp_core.tables.options import Column, ReadOptions
-
-StopName = int | str
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Tour(Outcome):
-    length: float
-    order: list[int]  # each stop once, by its index in the input
-    lower_bound: float | None = None
-    read: str = ""  # one sentence on how the input was read
-    notes: list[str] = field(default_factory=list)
-    waypoints: int = field(default=BROWSER_WAYPOINTS, repr=False)  # in each map link
-
-    @staticmethod
-    def of(
-        snapshot: Snapshot[TourProblem], reading: Reading | None = None, bound: float | None = None
-    ) -> "Tour":
-        assert snapshot.best is not None
-        problem = snapshot.problem
-        route = problem.route_of(snapshot.best.candidate)
-        if fault := problem.broken_constraint(route):
-            verdict = (
-                "No route meets"
-                if snapshot.stopped == Reason.OPTIMAL
-                else "No route was found that meets"
-            )
-            raise NoRouteError(f"{verdict} every constraint. The nearest {fault}.")
-        length = problem.length(route)
-        return Tour(
-            snapshot=snapshot,
-            sources=(reading.path,) if reading else (),
-            length=length,
-            order=route.tolist(),
-            lower_bound=None if bound is None else min(bound, length),
-            read=reading.sentence if reading else "",
-            notes=list(reading.notes) if reading else [],
-        )
-
-    @property
-    def optimal(self) -> bool:
-        """Tell whether it is proven that no shorter route exists."""
-        return self.snapshot.stopped == Reason.OPTIMAL or meets_bound(self.length, self.lower_bound)
-
-    @property
-    def problem(self) -> TourProblem:
-        return self.snapshot.problem
-
-    @property
-    def saving(self) -> float | None:
-        """Return the share of the length that is saved compared with the input's order."""
-        return self.problem.saving(self.length)
-
-    def save(self, path: FilePath, waypoints: int = BROWSER_WAYPOINTS) -> None:
-        """Export the route in the format that the file's ending names.
-
-        Each map link has at most `waypoints` stops between its two ends.
-        """
-        Outcome.save(replace(self, waypoints=waypoints), path)
-
-    def as_dict(self) -> dict[str, Any]:
-        problem = self.problem
-        stops = [{"index": stop, "name": problem.stops.names[stop] or None} for stop in self.order]
-        if problem.has_coordinates:
-            for stop, (x, y) in zip(stops, problem.stops.points[self.order].tolist(), strict=True):
-                stop.update({"lat": y, "lon": x} if problem.on_globe else {"x": x, "y": y})
-        return {
-            "read": self.read,
-            "kind": problem.geometry,
-            "length": self.length,
-            "unit": problem.unit or None,
-            "closed": problem.constraints.closed,
-            "optimal": self.optimal,
-            "lower_bound": self.lower_bound,
-            "saving": self.saving,
-            **super().as_dict(),
-            "notes": self.notes,
-            "route": stops,
-        }
+from tsp_core.tables.reading import grid_of_file
+from tsp_core.tables.records import grid_of_frame, is_frame
 
 
 @checks_keywords
@@ -111,7 +38,14 @@ def solve(
     closed: bool | None = None,
     locked: Iterable[Sequence[StopName]] = (),
     forbidden: Iterable[Sequence[StopName]] = (),
+    skip: Iterable[StopName] = (),
     unit: str | None = None,
+    roads: FilePath | None = None,
+    travel: str | None = None,
+    minimize: str | None = None,
+    places: Places | None = None,
+    costs: FilePath | Any | None = None,
+    keep_order: FilePath | Tour | None = None,
     initial: FilePath | Sequence[int] | None = None,
     bound: bool = False,
     algorithm: str = "auto",
@@ -147,7 +81,14 @@ def solve(
         closed: Whether the route returns to its start. By default it does.
         locked: Pairs of stops between which the route must go directly.
         forbidden: Pairs of stops between which it must not.
+        skip: Stops to leave out today.
         unit: "km" or "mi", for stops on the globe.
+        roads: An OpenStreetMap extract, whose streets to travel on and to look addresses up in.
+        travel: "car", which is the default, "bicycle" or "foot".
+        minimize: On streets, "time", which is the default, or "distance".
+        places: The latitude and longitude of stops whose addresses are not found, by name.
+        costs: A matrix of costs between the stops, as a file, an array or a data frame.
+        keep_order: An earlier result, or its export. Only stops that it lacks are placed.
         initial: An order of indices, or a .tour file, to begin from.
         bound: Whether to work out a lower bound after the search.
         algorithm: The method, as `tsp-studio settings` lists them.
@@ -169,81 +110,59 @@ def solve(
         encoding: The encoding of a text file.
         decimal: Its decimal mark, "." or ",".
         sheet: The sheet of a workbook, or the key of a list in JSON.
-        skip_empty: Whether to leave out stops that lack a coordinate.
+        skip_empty: Whether to leave out stops that lack a coordinate or a sure address.
     """
-    reading = load_route(
-        source,
-        start=start,
-        end=end,
-        closed=closed,
-        locked=locked,
-        forbidden=forbidden,
-        unit=unit,
-        kind=kind,
-        coordinates=coordinates,
-        columns=columns,
-        name_column=name_column,
-        cost_column=cost_column,
-        labels=labels,
-        no_leg=no_leg,
-        encoding=encoding,
-        decimal=decimal,
-        sheet=sheet,
-        skip_empty=skip_empty,
-    )
+    given = locals()
+    reading = load_route(source, **{name: given[name] for name in LOADING_KEYWORDS})
     if bound:
         reading = noting_bound_limit(reading)
     limits = Limits(generations, time, evaluations, target, stagnation)
     starts = initial_tours(reading.problem, initial)
-    snapshot = Run(reading.problem, algorithm, settings, limits, seed, threads, starts).finish()
+    if keep_order is None:
+        snapshot = Run(reading.problem, algorithm, settings, limits, seed, threads, starts).finish()
+    else:
+        snapshot = in_kept_order(reading.problem, keep_order)
     return Tour.of(
         snapshot, reading, max(lower_bounds(reading.problem), default=None) if bound else None
     )
+
+
+def in_kept_order(problem: TourProblem, earlier: FilePath | Tour) -> Snapshot[TourProblem]:
+    """Keep the order of an earlier route, and fit in the stops that are new or have moved."""
+    problem.check()
+    if isinstance(earlier, Tour):
+        before, route = earlier.problem, earlier.route
+    else:
+        before, route = read_order(earlier)
+    if not len(kept := matching_part(problem, before, route)):
+        raise InputError("No stop has the same name and place in the route whose order to keep.")
+    route = fitted_in(problem, kept)
+    return Snapshot.without_search(directed_as(problem, route), problem.tour_of(route))
+
+
+def find_addresses(source: FilePath | Any, roads: FilePath, **read_options: Any) -> list[Match]:
+    """Look up addresses in an OpenStreetMap extract, and return a match for each.
+
+    The source is a list of addresses, or a table in a file or a data frame. A match has a `status`
+    of "found", "doubtful" or "not found", and `candidates` with a `label`, a `lat` and a `lon`.
+    """
+    extract, options = Extract.at(roads), ReadOptions(**read_options)
+    if isinstance(source, str | os.PathLike):
+        grid = grid_of_file(read_bytes(source), options)
+    elif is_frame(source):
+        grid = grid_of_frame(source)
+    else:
+        book = AddressBook(read_gazetteer(extract, no_progress))
+        return [book.find(str(address)) for address in source]
+    if (table := addresses_in(grid, options)) is None:
+        raise InputError("The table has no addresses that lack coordinates.")
+    return list(table.look_up(extract).values())
 
 
 def noting_bound_limit(reading: Reading) -> Reading:
     """Add a note if a lower bound was asked for, but the stops are too many for one."""
     note = f"There is no lower bound for more than {MAX_BOUND_STOPS:,} stops."
     return replace(reading, notes=reading.notes + [note] * (len(reading.problem) > MAX_BOUND_STOPS))
-
-
-def load_route(
-    source: FilePath | TourProblem | Any,
-    *,
-    start: StopName | None = None,
-    end: StopName | None = None,
-    closed: bool | None = None,
-    locked: Iterable[Sequence[StopName]] = (),
-    forbidden: Iterable[Sequence[StopName]] = (),
-    unit: str | None = None,
-    **read_options: Any,
-) -> Reading:
-    """Read the problem in `source`, and add constraints that give stops by index or by name."""
-    options = ReadOptions(**read_options)
-    if isinstance(source, str | os.PathLike):
-        reading = read_problem(source, options)
-    elif isinstance(source, TourProblem):
-        reading = Reading(source, counted(len(source), "stop"))
-    else:
-        reading = read_values(source, options)
-    problem = reading.problem
-    find, given = problem.stops.find, problem.constraints
-    constraints = replace(
-        given,
-        locked=given.locked + tuple((find(a), find(b)) for a, b in locked),
-        forbidden=given.forbidden + tuple((find(a), find(b)) for a, b in forbidden),
-    ).with_ends(
-        given.start if start is None else find(start),
-        given.end if end is None else find(end),
-        given.closed if closed is None else closed,
-    )
-    if unit is not None and (unit not in KM_PER_UNIT or problem.rule != Rule.SPHERE):
-        raise InputError(
-            f"The unit can be km or mi, for stops on the globe; not {quoted(unit)} here."
-        )
-    return replace(
-        reading, problem=replace(problem, constraints=constraints, unit=unit or problem.unit)
-    )
 
 
 def initial_tours(problem: TourProblem, initial: FilePath | Sequence[int] | None) -> Array | None:

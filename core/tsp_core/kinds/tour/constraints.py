@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class RouteConstraints:
     end: int | None = None  # of an open path only
     locked: tuple[Leg, ...] = ()
     forbidden: tuple[Leg, ...] = ()
+    # This picks the direction where both are equally good, so it changes no score.
+    is_reversed: bool = field(default=False, compare=False)
 
     def with_ends(self, start: int | None, end: int | None, closed: bool) -> "RouteConstraints":
         """Return a copy with these ends. An end other than the start makes the route open."""
@@ -48,8 +50,13 @@ class RouteConstraints:
             moved = ((int(new_index[a]), int(new_index[b])) for a, b in old)
             return tuple(leg for leg in moved if min(leg) >= 0)
 
-        ends = stop(self.start), stop(self.end)
-        return RouteConstraints(self.closed, *ends, legs(self.locked), legs(self.forbidden))
+        return replace(
+            self,
+            start=stop(self.start),
+            end=stop(self.end),
+            locked=legs(self.locked),
+            forbidden=legs(self.forbidden),
+        )
 
     def locks(self, size: int, directed: bool) -> set[Leg]:
         """Return the distinct locked legs, with those from fixed ends to the dummy node.
@@ -119,3 +126,66 @@ def check_locks(
         joined = chain_size.get(a, 1) + chain_size.get(b, 1)
         far_end[a_far], far_end[b_far] = b_far, a_far
         chain_size[a_far] = chain_size[b_far] = joined
+
+
+def check_reach(
+    constraints: RouteConstraints,
+    size: int,
+    matrix: Array | None,
+    directed: bool,
+    label: Callable[[int], str],
+) -> None:
+    """Refuse a stop with too few legs left, and a locked leg that does not exist."""
+    arrivals, departures = np.full((2, size), size - 1)
+    if matrix is not None:
+        arrivals, departures = (np.isfinite(matrix).sum(axis) - 1 for axis in (0, 1))
+        for a, b in constraints.locked:
+            if np.isinf(matrix[a, b]):
+                raise NoRouteError(f"The locked leg from {label(a)} to {label(b)} has no cost.")
+    for a, b in distinct_legs(constraints.forbidden, directed):
+        if matrix is None or np.isfinite(matrix[a, b]):
+            departures[[a] if directed else [a, b]] -= 1
+            arrivals[[b] if directed else [a, b]] -= 1
+    if not constraints.closed:
+        # The dummy node offers one more leg to each stop that may be an end.
+        may_start = slice(None) if constraints.start is None else constraints.start
+        may_end = slice(None) if constraints.end is None else constraints.end
+        arrivals[may_start] += 1
+        departures[may_end] += 1
+    if directed or size < 3:
+        stuck = (np.minimum(arrivals, departures) < 1) & (size > 1)
+    else:
+        stuck = np.maximum(arrivals, departures) < 2
+    for stop in np.flatnonzero(stuck).tolist():
+        raise NoRouteError(f"{label(stop)} has too few allowed legs to be on the route.")
+
+
+def first_broken(
+    constraints: RouteConstraints,
+    visits: Array,
+    is_missing: Array,
+    directed: bool,
+    label: Callable[[int], str],
+) -> str | None:
+    """Describe the first constraint that an itinerary breaks. `is_missing` marks its legs."""
+    if not constraints.closed:
+        for verb, wanted, actual in (
+            ("start", constraints.start, 0),
+            ("end", constraints.end, -1),
+        ):
+            if wanted is not None and visits[actual] != wanted:
+                return f"does not {verb} at {label(wanted)}"
+    following = np.full(len(visits), -1)
+    following[visits[:-1]] = visits[1:]
+
+    def uses(a: int, b: int) -> bool:
+        return following[a] == b or (not directed and following[b] == a)
+
+    for a, b in constraints.locked:
+        if not uses(a, b):
+            return f"leaves out the locked leg from {label(a)} to {label(b)}"
+    gaps = [(visits[leg], visits[leg + 1]) for leg in np.flatnonzero(is_missing)]
+    for a, b in (*constraints.forbidden, *gaps):
+        if uses(a, b):
+            return f"uses the forbidden leg from {label(a)} to {label(b)}"
+    return None

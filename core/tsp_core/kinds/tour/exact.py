@@ -41,3 +41,20 @@ def shortest_loop(lengths: Array, faults: Array) -> Array:
         backwards.append(last + 1)
         subset, last = subset ^ singles[last], before[subset, last]
     return np.array([0, *backwards[::-1]], np.int32)
+
+
+def order_along_line(space: Array) -> Array | None:
+    """Return the shortest loop if the points lie on one line, and otherwise None."""
+    # On a line, the way is out and back. Any bend must be tiny beside the smallest gap.
+    offsets = space - np.sort(space, axis=0)[len(space) // 2]
+    offsets -= offsets[np.abs(offsets).sum(axis=1).argmin()]
+    axis = offsets[np.argmax((offsets**2).sum(axis=1))]
+    bend = np.abs(np.cross(offsets, axis)).max()
+    if bend > 1e-14 * (axis @ axis):
+        return None
+    along = offsets @ axis
+    tour = np.argsort(along, kind="stable").astype(np.int32)
+    gaps = np.diff(along[tour])
+    if bend > 1e-6 * gaps.min(initial=np.inf, where=gaps > 0):
+        return None
+    return tour

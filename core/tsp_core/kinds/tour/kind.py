@@ -29,11 +29,14 @@ def _pace(problem: TourProblem, preset: str, pace: float) -> float:
 def _call(problem: TourProblem, file: Path | None) -> Call | None:
     if file is not None:
         return "solve", [str(file)], {}
-    if problem.rule not in (Rule.PLANE, Rule.SPHERE, Rule.MATRIX):
+    is_plain = problem.rule == Rule.MATRIX or problem.matrix is None
+    if problem.rule not in (Rule.PLANE, Rule.SPHERE, Rule.MATRIX) or not is_plain:
         return None
     numbers = problem.stops.points if problem.matrix is None else problem.matrix
     description = {
-        name: value for name, value in vars(problem.constraints).items() if value not in (None, ())
+        name: value
+        for name, value in vars(problem.constraints).items()
+        if value not in (None, ()) and name != "is_reversed"
     }
     description |= (
         {"kind": "stops" if problem.matrix is None else "matrix"} if len(problem) <= 3 else {}
@@ -58,6 +61,12 @@ def _bound(problem: TourProblem) -> None:
     from tsp_core.kinds.tour.algorithms.bound.ascent import lower_bounds
 
     list(itertools.islice(lower_bounds(problem), 2))
+
+
+def _route_on_streets(problem: TourProblem) -> None:
+    from tsp_core.roads.rehearsal import rehearse_routing
+
+    rehearse_routing()
 
 
 def _edit(problem: TourProblem) -> None:
@@ -103,5 +112,5 @@ ROUTE = Kind(
         "directed": lambda: TourProblem.from_matrix(_random(16, 16)),
     },
     case_of=_case_of,
-    warm_up_tasks={"edit": _edit, "bound": _bound},
+    warm_up_tasks={"edit": _edit, "streets": _route_on_streets, "bound": _bound},
 )

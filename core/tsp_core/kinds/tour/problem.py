@@ -13,17 +13,26 @@ from functools import cached_property
 import numpy as np
 
 from tsp_core.engine.problem import VALUE, VIOLATION, Problem
-from tsp_core.errors import InputError, NoRouteError, quoted
+from tsp_core.errors import InputError, quoted
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.tour.constraints import RouteConstraints, check_locks, distinct_legs
-from tsp_core.kinds.tour.costs import NOBODY, Costs, scores_of, special_nodes, tour_costs
+from tsp_core.kinds.tour.constraints import (
+    RouteConstraints,
+    check_locks,
+    check_reach,
+    first_broken,
+)
+from tsp_core.kinds.tour.costs import Costs, scores_of, tour_costs
 from tsp_core.kinds.tour.distances import KM_PER_UNIT, Rule, distance, embed
-from tsp_core.kinds.tour.exact import shortest_loop
+from tsp_core.kinds.tour.exact import order_along_line, shortest_loop
 from tsp_core.kinds.tour.globe import checked_degrees
 from tsp_core.kinds.tour.layout import layout_from_costs
-from tsp_core.kinds.tour.magnitudes import narrowed_costs, narrowed_points
 from tsp_core.kinds.tour.repair import carry_over
+from tsp_core.kinds.tour.scaling import integer_costs
+from tsp_core.kinds.tour.skipped import Skipped
 from tsp_core.kinds.tour.stops import MAX_COORDINATE, Source, Stops
+from tsp_core.roads.costs import RoadCosts
+from tsp_core.roads.extract import Progress, no_progress
+from tsp_core.roads.streets import Streets
 
 MAX_MATRIX_STOPS = 5_000
 
@@ -37,12 +46,15 @@ def check_matrix_size(size: int) -> None:
 class TourProblem(Problem):
     stops: Stops
     rule: Rule = Rule.PLANE
-    matrix: Array | None = None  # with Rule.MATRIX; infinite where there is no leg
+    matrix: Array | None = None  # takes the place of the rule; infinite where there is no leg
     constraints: RouteConstraints = field(default_factory=RouteConstraints)
     unit: str = ""  # a key of KM_PER_UNIT on the globe
     title: str = ""
     has_coordinates: bool = True
     source: Source | None = None  # None for stops that were clicked, generated or shipped
+    roads: RoadCosts | None = None  # of all listed stops; the matrix is worked out from these
+    matrix_unit: str = ""  # of costs that were given for stops with coordinates
+    skipped: Skipped | None = None
 
     @staticmethod
     def from_matrix(matrix: Array, names: list[str] | None = None) -> "TourProblem":
@@ -83,7 +95,11 @@ class TourProblem(Problem):
 
     @property
     def is_blank(self) -> bool:
-        return len(self) == 0
+        return len(self.listed) == 0
+
+    @property
+    def can_run(self) -> bool:
+        return len(self) > 0
 
     @property
     def on_globe(self) -> bool:
@@ -91,7 +107,36 @@ class TourProblem(Problem):
 
     @property
     def geometry(self) -> str:
-        return "matrix" if self.matrix is not None else "latlon" if self.on_globe else "planar"
+        return "matrix" if self.rule == Rule.MATRIX else "latlon" if self.on_globe else "planar"
+
+    @property
+    def has_given_costs(self) -> bool:
+        """Tell whether the costs came from a file, so that no stop can be added or moved."""
+        return self.matrix is not None and self.roads is None
+
+    @property
+    def is_timed(self) -> bool:
+        return self.roads is not None and self.roads.streets.minimize == "time"
+
+    @property
+    def cost_unit(self) -> str:
+        """Return the unit of what is minimised, which `length` and `distances` give."""
+        is_given = self.has_given_costs and self.rule != Rule.MATRIX
+        return "min" if self.is_timed else self.matrix_unit if is_given else self.unit
+
+    @cached_property
+    def listed(self) -> Stops:
+        """Return the stops together with those that are skipped."""
+        return self.skipped.merged(self.stops) if self.skipped else self.stops
+
+    @cached_property
+    def is_skipped(self) -> Array:
+        return self.skipped.mask if self.skipped else np.zeros(len(self), bool)
+
+    @cached_property
+    def rows(self) -> Array:
+        """Return the index in `listed` of each stop."""
+        return np.flatnonzero(~self.is_skipped)
 
     @cached_property
     def directed(self) -> bool:
@@ -110,17 +155,26 @@ class TourProblem(Problem):
 
     @property
     def km_per_unit(self) -> float:
-        return KM_PER_UNIT[self.unit] if self.on_globe else 1.0
+        is_length = self.on_globe and not (self.is_timed or self.has_given_costs)
+        return KM_PER_UNIT[self.unit] if is_length else 1.0
 
     def distances(self, origins: Array, destinations: Array) -> Array:
         if self.matrix is not None:
-            return self.matrix[origins, destinations]
+            return self.matrix[origins, destinations] / self.km_per_unit
         squared_gaps = ((self.space[origins] - self.space[destinations]) ** 2).sum(axis=-1)
         return distance(self.rule, squared_gaps) / self.km_per_unit
 
     def itinerary(self, route: Array) -> Array:
         """Return the stops as they are travelled, so that a loop ends with its first stop."""
         return np.append(route, route[0]) if self.constraints.closed and len(route) > 1 else route
+
+    def measures(self, visits: Array) -> dict[str, Array]:
+        """Return the legs of an itinerary by unit: the length first, and on streets the minutes."""
+        if self.roads is None:
+            return {self.cost_unit: self.distances(visits[:-1], visits[1:])}
+        legs = self.rows[visits[:-1]], self.rows[visits[1:]]
+        lengths = self.roads.kilometres(*legs) / KM_PER_UNIT[self.unit]
+        return {self.unit: lengths, "min": self.roads.minutes(*legs)}
 
     def legs(self, route: Array) -> Array:
         visits = self.itinerary(route)
@@ -158,7 +212,7 @@ class TourProblem(Problem):
         first = (constraints.start or 0) if constraints.closed else len(self)
         rest = np.roll(tour, -int(np.argmax(tour == first)))[1:].astype(np.int64)
         if len(rest) > 1 and not self.directed:
-            backwards = rest[0] > rest[-1]
+            backwards = (rest[0] > rest[-1]) != constraints.is_reversed
             if not constraints.closed and constraints.start is not None:
                 backwards = rest[-1] == constraints.start
             elif constraints.end is not None:
@@ -168,43 +222,8 @@ class TourProblem(Problem):
 
     @cached_property
     def costs(self) -> Costs:
-        constraints, size = self.constraints, len(self) + (not self.constraints.closed)
-        locks = len(constraints.locks(len(self), self.directed))
-        matrix, space, stand_in = np.empty((0, 0)), self.space, 0.0
-        if self.matrix is None:
-            points = self.stops.points if self.on_globe else narrowed_points(self.stops.points)
-            space = space if points is self.stops.points else embed(self.rule, points)
-            extent = float((np.ptp(space, axis=0) ** 2).sum())
-            longest, has_gaps = float(distance(self.rule, extent)), False
-            stand_in = 0.0 if space is self.space else longest / 32
-        else:
-            matrix, stand_in = narrowed_costs(self.matrix)
-            finite = np.isfinite(matrix)
-            longest = float(np.abs(matrix).max(initial=0.0, where=finite))
-            has_gaps = not finite.all()
-        plain = constraints.closed and not (locks or constraints.forbidden or has_gaps)
-        # Use the finest scale that leaves room in 63 bits for a tour made only of penalties.
-        most_penalties = (
-            4 * size if has_gaps or self.directed else locks + len(constraints.forbidden)
-        )
-        leg_bits = min(44, 58 - (size * (most_penalties + 1)).bit_length())
-        partners = constraints.partner_table(len(self), self.directed)
-        return Costs(
-            size=size,
-            rule=int(self.rule),
-            points=space,
-            matrix=matrix,
-            scale=2.0 ** min(leg_bits - math.frexp(longest)[1], 1000),
-            plain=plain,
-            directed=self.directed,
-            split=False,
-            dummy=NOBODY if constraints.closed else len(self),
-            partners=partners,
-            is_special=special_nodes(partners),
-            locks=locks,
-            table=np.empty((0, 0), np.int64),
-            penalty=size << (leg_bits + 2),
-            stand_in=stand_in,
+        return integer_costs(
+            self.stops.points, self.space, self.rule, self.matrix, self.constraints, self.directed
         )
 
     def _totals(self, tours: Array) -> Array:
@@ -254,19 +273,70 @@ class TourProblem(Problem):
         return (
             self.stops.points is other.stops.points
             and self.matrix is other.matrix
-            and (self.rule, self.constraints, self.unit)
-            == (other.rule, other.constraints, other.unit)
+            and (self.rule, self.unit) == (other.rule, other.unit)
+            and self.constraints == other.constraints
         )
 
     def with_stops(self, stops: Stops) -> "TourProblem":
         """Return a copy of this problem in which stops were added, moved or removed."""
-        new_index = stops.indices_of(self.stops)
-        matrix = self.matrix
-        if matrix is not None and len(stops) != len(self):
-            matrix = matrix[np.ix_(new_index >= 0, new_index >= 0)]
+        return self.with_listed(*self.listed_with(stops))
+
+    def listed_with(self, stops: Stops) -> tuple[Stops, Array]:
+        """Return the whole list, and which of it are skipped, if these were the other stops."""
+        if self.skipped is None:
+            return stops, np.zeros(len(stops), bool)
+        return self.skipped.after_edit(self.listed, stops)
+
+    def with_listed(
+        self, listed: Stops, is_skipped: Array, progress: Progress = no_progress
+    ) -> "TourProblem":
+        """Return a copy with another whole list of stops, of which some may be skipped."""
+        rows, given = np.flatnonzero(~is_skipped), self.given_costs
+        stops = listed.only(rows) if is_skipped.any() else listed
+        if given is not None and not np.array_equal(listed.identities, self.listed.identities):
+            if ((old := self.listed.indices_of(listed)) < 0).any():
+                raise InputError("The costs come from a file, so no stop can be added.")
+            given = given[np.ix_(old, old)]
+        roads = self.roads and self.roads.for_points(listed.points, progress)
+        if np.array_equal(stops.identities, self.stops.identities) and np.array_equal(
+            stops.points, self.stops.points
+        ):  # then a run can go on as if nothing had happened
+            stops = replace(stops, points=self.stops.points, identities=self.stops.identities)
+            matrix = self.matrix
+        else:
+            matrix = _part_of(given, roads, rows)
+        skipped = Skipped(listed.only(np.flatnonzero(is_skipped)), is_skipped, given)
         return replace(
-            self, stops=stops, matrix=matrix, constraints=self.constraints.renumbered(new_index)
+            self,
+            stops=stops,
+            matrix=matrix,
+            constraints=self.constraints.renumbered(stops.indices_of(self.stops)),
+            roads=roads,
+            skipped=skipped if is_skipped.any() else None,
         )
+
+    @property
+    def given_costs(self) -> Array | None:
+        """Return the costs that a file gave, between all listed stops."""
+        return (
+            self.skipped.matrix if self.skipped else self.matrix if self.has_given_costs else None
+        )
+
+    def with_costs(self, costs: RoadCosts | Array | None, unit: str = "") -> "TourProblem":
+        """Return a copy with other costs between the listed stops. None gives straight lines."""
+        roads, given = (costs, None) if isinstance(costs, RoadCosts) else (None, costs)
+        return replace(
+            self,
+            matrix=_part_of(given, roads, self.rows),
+            roads=roads,
+            matrix_unit=unit,
+            skipped=self.skipped and replace(self.skipped, matrix=given),
+        )
+
+    def on_streets(self, streets: Streets, progress: Progress = no_progress) -> "TourProblem":
+        if self.rule != Rule.SPHERE:
+            raise InputError("A street map needs stops with latitude and longitude, or addresses.")
+        return self.with_costs(RoadCosts.between(self.listed.points, streets, progress))
 
     def label(self, stop: int) -> str:
         return quoted(self.stops.label(stop))
@@ -275,63 +345,14 @@ class TourProblem(Problem):
         if len(self) == 0:
             raise InputError("There are no cities to visit.")
         check_locks(self.constraints, len(self), self.directed, self.label)
-        self._check_reach()
-
-    def _check_reach(self) -> None:
-        """Refuse a stop with too few legs left, and a locked leg that does not exist."""
-        size, constraints = len(self), self.constraints
-        arrivals, departures = np.full((2, size), size - 1)
-        if self.matrix is not None:
-            arrivals, departures = (np.isfinite(self.matrix).sum(axis) - 1 for axis in (0, 1))
-            for a, b in constraints.locked:
-                if np.isinf(self.matrix[a, b]):
-                    raise NoRouteError(f"The locked leg {self._leg(a, b)} has no cost.")
-        for a, b in distinct_legs(constraints.forbidden, self.directed):
-            if self.matrix is None or np.isfinite(self.matrix[a, b]):
-                departures[[a] if self.directed else [a, b]] -= 1
-                arrivals[[b] if self.directed else [a, b]] -= 1
-        if not constraints.closed:
-            # The dummy node offers one more leg to each stop that may be an end.
-            may_start = slice(None) if constraints.start is None else constraints.start
-            may_end = slice(None) if constraints.end is None else constraints.end
-            arrivals[may_start] += 1
-            departures[may_end] += 1
-        if self.directed or size < 3:
-            stuck = (np.minimum(arrivals, departures) < 1) & (size > 1)
-        else:
-            stuck = np.maximum(arrivals, departures) < 2
-        for stop in np.flatnonzero(stuck).tolist():
-            raise NoRouteError(f"{self.label(stop)} has too few allowed legs to be on the route.")
-
-    def _leg(self, a: int, b: int) -> str:
-        return f"from {self.label(a)} to {self.label(b)}"
+        if self.roads is not None:
+            self.roads.check(self.rows, self.label)
+        check_reach(self.constraints, len(self), self.matrix, self.directed, self.label)
 
     def broken_constraint(self, route: Array) -> str | None:
         """Describe the first constraint that a route breaks, or return None."""
-        constraints, visits = self.constraints, self.itinerary(route)
-        if not constraints.closed:
-            for verb, wanted, actual in (
-                ("start", constraints.start, 0),
-                ("end", constraints.end, -1),
-            ):
-                if wanted is not None and route[actual] != wanted:
-                    return f"does not {verb} at {self.label(wanted)}"
-        following = np.full(len(self), NOBODY)
-        following[visits[:-1]] = visits[1:]
-
-        def uses(a: int, b: int) -> bool:
-            return following[a] == b or (not self.directed and following[b] == a)
-
-        for a, b in constraints.locked:
-            if not uses(a, b):
-                return f"leaves out the locked leg {self._leg(a, b)}"
-        gaps = [
-            (visits[leg], visits[leg + 1]) for leg in np.flatnonzero(np.isinf(self.legs(route)))
-        ]
-        for a, b in (*constraints.forbidden, *gaps):
-            if uses(a, b):
-                return f"uses the forbidden leg {self._leg(a, b)}"
-        return None
+        visits, gaps = self.itinerary(route), np.isinf(self.legs(route))
+        return first_broken(self.constraints, visits, gaps, self.directed, self.label)
 
     def leg_tables(self) -> tuple[Array, Array]:
         """Return each leg's length, and its faults: 1 if it cannot be used, -1 if it is locked."""
@@ -363,21 +384,17 @@ class TourProblem(Problem):
             return self.exact_optimum()
         if (
             self.rule not in (Rule.PLANE, Rule.SPHERE)
+            or self.matrix is not None
             or not constraints.closed
             or constraints.locked
             or constraints.forbidden
         ):
             return None
-        # On a line, the way is out and back. Any bend must be tiny beside the smallest gap.
-        offsets = self.space - np.sort(self.space, axis=0)[len(self) // 2]
-        offsets -= offsets[np.abs(offsets).sum(axis=1).argmin()]
-        axis = offsets[np.argmax((offsets**2).sum(axis=1))]
-        bend = np.abs(np.cross(offsets, axis)).max()
-        if bend > 1e-14 * (axis @ axis):
-            return None
-        along = offsets @ axis
-        tour = np.argsort(along, kind="stable").astype(np.int32)
-        gaps = np.diff(along[tour])
-        if bend > 1e-6 * gaps.min(initial=np.inf, where=gaps > 0):
-            return None
-        return tour, np.array([self.length(tour), 0.0])
+        tour = order_along_line(self.space)
+        return None if tour is None else (tour, np.array([self.length(tour), 0.0]))
+
+
+def _part_of(given: Array | None, roads: RoadCosts | None, rows: Array) -> Array | None:
+    if roads is not None:
+        return roads.matrix(rows)
+    return given if given is None or len(rows) == len(given) else given[np.ix_(rows, rows)]

@@ -102,6 +102,11 @@ class Stops:
     def renamed(self, stop: int, name: str) -> "Stops":
         return replace(self, names=[*self.names[:stop], name, *self.names[stop + 1 :]])
 
+    def with_cell(self, stop: int, title: str, text: str) -> "Stops":
+        cells = list(self.columns.get(title, [""] * len(self)))
+        cells[stop] = text
+        return replace(self, columns={**self.columns, title: cells})
+
     def indices_of(self, other: "Stops") -> Array:
         """Return the index here of each stop of `other`, or -1 for one that was removed."""
         _, here, there = np.intersect1d(

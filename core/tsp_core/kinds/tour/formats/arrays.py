@@ -11,7 +11,7 @@ from tsp_core.kinds.tour.formats.cost_cells import mirror_triangle
 from tsp_core.kinds.tour.formats.layouts import Reading
 from tsp_core.kinds.tour.formats.matrix_table import matrix_reading
 from tsp_core.kinds.tour.formats.plausibility import far_stop_notes
-from tsp_core.kinds.tour.formats.reading import read_grid
+from tsp_core.kinds.tour.formats.reading import GridReader, read_grid
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import checked_points
 from tsp_core.tables.options import ReadOptions
@@ -21,7 +21,7 @@ from tsp_core.tables.records import grid_of_frame, is_frame
 _MOST_STOPS_AS_CELLS = 500
 
 
-def read_values(source: Any, options: ReadOptions) -> Reading:
+def read_values(source: Any, options: ReadOptions, read_cells: GridReader = read_grid) -> Reading:
     if is_frame(source):
         labels, index = list(source.columns), list(getattr(source, "index", ()))
         is_square = len(set(labels)) == len(index) == len(labels) and set(labels) == set(index)
@@ -39,11 +39,11 @@ def read_values(source: Any, options: ReadOptions) -> Reading:
             names = [] if labels == index == list(range(len(index))) else list(map(str, index))
             return matrix_reading(source[index].to_numpy(float, copy=True), names, options)
         if not is_numbered:
-            return read_grid(grid_of_frame(source), options)
+            return read_cells(grid_of_frame(source), options)
     elif isinstance(source, Mapping) or (
         isinstance(source, list) and isinstance(next(iter(source), 0), Mapping)
     ):
-        return read_grid(grid_in(source, options), options)
+        return read_cells(grid_in(source, options), options)
     try:
         array = np.asarray(source, float)
     except (TypeError, ValueError) as error:

@@ -2,15 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tsp_core.errors import InputError, quoted
-from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.formats.layouts import Reading
-from tsp_core.kinds.tour.formats.places import Waypoint, reading_of, visits
-from tsp_core.kinds.tour.globe import cut_at_antimeridian, great_circles
-from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.kinds.tour.formats.places import Waypoint, reading_of
+from tsp_core.kinds.tour.globe import cut_at_antimeridian
+from tsp_core.kinds.tour.trip import Trip
 from tsp_core.tables.headings import best_column
 from tsp_core.tables.records import cell_text, flattened
 
@@ -71,17 +70,24 @@ def _geometries(item: Any, properties: dict[str, Any]) -> Iterator[tuple[dict[st
         yield item if isinstance(item, dict) else {}, properties
 
 
-def geojson_text(problem: TourProblem, route: Array) -> str:
+def geojson_text(trips: Sequence[Trip]) -> str:
     features = []
-    if len(route) > 1:
-        line = great_circles(problem.stops.points[problem.itinerary(route)])
-        pieces = [piece.tolist() for piece in cut_at_antimeridian(line)]
-        kind, points = ("MultiLineString", pieces) if pieces[1:] else ("LineString", pieces[0])
-        facts = {"name": "Route", "length": problem.length(route), "unit": problem.unit}
-        features.append(_feature(kind, points, facts))
-    for order, (name, lon, lat) in enumerate(visits(problem, route)):
-        own = {title: cells[route[order]] for title, cells in problem.stops.columns.items()}
-        features.append(_feature("Point", [lon, lat], own | {"name": name, "visit": order + 1}))
+    for trip in trips:
+        vehicle = {"vehicle": trip.vehicle} if trip.vehicle else {}
+        if len(trip.visits) > 1:
+            pieces = [piece.tolist() for piece in cut_at_antimeridian(trip.line())]
+            line = pieces[0] * (1 if pieces[0][1:] else 2)  # all stops may be at one place
+            kind, points = ("MultiLineString", pieces) if pieces[1:] else ("LineString", line)
+            facts = {"name": trip.name, "length": trip.length, "unit": next(iter(trip.totals))}
+            facts |= {"minutes": trip.totals["min"]} if trip.problem.roads else {}
+            features.append(_feature(kind, points, facts | vehicle))
+        for visit, (name, address, lon, lat) in enumerate(trip.places()):
+            stop, columns = trip.visits[visit], trip.problem.stops.columns
+            own = {"address": address} if address else {}
+            own |= {title: cells[stop] for title, cells in columns.items()}
+            own |= {title: cells[visit] for title, cells in trip.columns.items()}
+            ours = {"name": name, "visit": visit + trip.first_number}
+            features.append(_feature("Point", [lon, lat], own | ours | vehicle))
     # Features are encoded one by one, as a single call would hold the GIL and stall the window.
     lines = ",\n".join(map(json.JSONEncoder(ensure_ascii=False).encode, features))
     return f'{{"type": "FeatureCollection", "features": [\n{lines}\n]}}\n'

@@ -1,13 +1,14 @@
 """Reads and writes GPX, the format of navigation devices."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.formats.layouts import Reading
-from tsp_core.kinds.tour.formats.places import Waypoint, reading_of, text_in, visits, xml_safe
-from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.kinds.tour.formats.places import Waypoint, reading_of, text_in, xml_safe
+from tsp_core.kinds.tour.trip import Trip
+from tsp_core.roads.extract import CREDIT
 from tsp_core.tables.numbers import number_in
 
 
@@ -40,20 +41,31 @@ def _position(element: Element) -> tuple[float, ...]:
     return tuple(number_in(element.get(axis, ""), ".") for axis in ("lon", "lat"))
 
 
-def gpx_text(problem: TourProblem, route: Array) -> str:
+def gpx_text(trips: Sequence[Trip]) -> str:
+    """Write each trip as waypoints and a route, and on streets also as a track."""
     from gpxpy import gpx
 
-    document, line = gpx.GPX(), gpx.GPXRoute(name=xml_safe(problem.title) or "Route")
-    document.creator = "TSP Studio"
-    document.routes.append(line)
-
-    def points(kind: Any, stops: Array) -> list[Any]:
-        # The schema has longitudes from -180 up to, but without, 180.
+    def points(kind: Any, trip: Trip, with_return: bool) -> list[Any]:
         return [
-            kind(lat, -180.0 if lon >= 180 else lon, name=xml_safe(name))
-            for name, lon, lat in visits(problem, stops)
+            kind(lat, _longitude(lon), name=xml_safe(name), description=xml_safe(address) or None)
+            for name, address, lon, lat in trip.places(with_return)
         ]
 
-    document.waypoints = points(gpx.GPXWaypoint, route)
-    line.points = points(gpx.GPXRoutePoint, problem.itinerary(route))
+    document = gpx.GPX()
+    document.creator = "TSP Studio"
+    for trip in trips:
+        name = xml_safe(trip.vehicle or trip.problem.title) or "Route"
+        document.waypoints += points(gpx.GPXWaypoint, trip, False)
+        document.routes.append(gpx.GPXRoute(name=name))
+        document.routes[-1].points = points(gpx.GPXRoutePoint, trip, True)
+        if trip.problem.roads is not None:
+            way = [gpx.GPXTrackPoint(lat, _longitude(lon)) for lon, lat in trip.line().tolist()]
+            document.tracks.append(gpx.GPXTrack(name=name))
+            document.tracks[-1].segments.append(gpx.GPXTrackSegment(way))
+            document.description = CREDIT
     return document.to_xml("1.1")
+
+
+def _longitude(degrees: float) -> float:
+    """The schema has longitudes from -180 up to, but without, 180."""
+    return -180.0 if degrees >= 180 else degrees

@@ -4,13 +4,14 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from tsp_core.errors import InputError, quoted
-from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.formats.layouts import Reading
-from tsp_core.kinds.tour.formats.places import Waypoint, reading_of, text_in, visits, xml_safe
-from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.kinds.tour.formats.places import Waypoint, reading_of, text_in, xml_safe
+from tsp_core.kinds.tour.trip import Trip
+from tsp_core.roads.extract import CREDIT
 from tsp_core.tables.files import MAX_FILE_BYTES
 
 _LINES_AND_AREAS = {"LineString", "LinearRing", "Polygon", "Track", "Model"}
@@ -53,23 +54,28 @@ def read_kml(root: Element) -> Reading:
     return reading_of(points, "Point", "the placemarks of a KML file", lines, unplaced)
 
 
-def kml_text(problem: TourProblem, route: Array) -> str:
-    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
-    document = SubElement(root, "Document")
-    SubElement(document, "name").text = xml_safe(problem.title) or "Route"
-    for name, lon, lat in visits(problem, route):
-        SubElement(_placemark(document, name, "Point"), "coordinates").text = f"{lon},{lat}"
-    if len(route) > 1:
-        line = _placemark(document, "Route", "LineString")
-        SubElement(line, "tessellate").text = "1"
-        SubElement(line, "coordinates").text = " ".join(
-            f"{lon},{lat}" for _, lon, lat in visits(problem, problem.itinerary(route))
-        )
+def kml_text(trips: Sequence[Trip]) -> str:
+    root, problem = Element("kml", xmlns="http://www.opengis.net/kml/2.2"), trips[0].problem
+    document = _feature(root, "Document", problem.title or "Route")
+    if problem.roads is not None:
+        SubElement(document, "description").text = CREDIT
+    for trip in trips:
+        folder = _feature(document, "Folder", trip.vehicle) if trip.vehicle else document
+        for name, address, lon, lat in trip.places():
+            placemark = _feature(folder, "Placemark", name)
+            if address:
+                SubElement(placemark, "address").text = xml_safe(address)
+            SubElement(SubElement(placemark, "Point"), "coordinates").text = f"{lon},{lat}"
+        if len(trip.visits) > 1:
+            line = SubElement(_feature(folder, "Placemark", trip.name), "LineString")
+            SubElement(line, "tessellate").text = "1"  # the viewer follows great circles
+            points = trip.line() if problem.roads else problem.stops.points[trip.visits]
+            SubElement(line, "coordinates").text = " ".join(f"{x},{y}" for x, y in points.tolist())
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
 
 
-def _placemark(document: Element, name: str, geometry: str) -> Element:
-    placemark = SubElement(document, "Placemark")
-    SubElement(placemark, "name").text = xml_safe(name)
-    return SubElement(placemark, geometry)
+def _feature(parent: Element, kind: str, name: str) -> Element:
+    feature = SubElement(parent, kind)
+    SubElement(feature, "name").text = xml_safe(name)
+    return feature

@@ -25,6 +25,11 @@ class Reading:
     facts: list[str] = field(default_factory=list)  # further clauses of the sentence
     notes: list[str] = field(default_factory=list)  # what was left out, or looks wrong
     path: Path | None = None
+    companions: tuple[Path, ...] = ()  # the other files that were read, such as a street map
+
+    @property
+    def sources(self) -> tuple[Path | None, ...]:
+        return self.path, *self.companions
 
     @property
     def sentence(self) -> str:

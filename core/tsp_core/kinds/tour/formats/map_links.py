@@ -1,14 +1,16 @@
 """Makes Google Maps direction links in their documented form, to follow a route on a phone."""
 
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from tsp_core.errors import InputError
-from tsp_core.jit.decorators import Array
-from tsp_core.kinds.tour.formats.places import visits
-from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.kinds.tour.trip import Trip
 
 # Google Maps silently drops the waypoints beyond these.
 BROWSER_WAYPOINTS, APP_WAYPOINTS = 3, 9
+_MODES = {"car": "driving", "bicycle": "bicycling", "foot": "walking"}
 
 
 def checked_waypoints(count: int) -> int:
@@ -17,30 +19,54 @@ def checked_waypoints(count: int) -> int:
     return count
 
 
-def map_links(problem: TourProblem, route: Array, waypoints: int) -> list[str]:
-    """Return links that each begin where the last one ends. They hold coordinates, not names."""
-    places = [f"{lat:.6f},{lon:.6f}" for _, lon, lat in visits(problem, problem.itinerary(route))]
-    links = []
-    for first in range(0, max(1, len(places) - 1), checked_waypoints(waypoints) + 1):
+class MapLink(NamedTuple):
+    caption: str
+    url: str
+
+
+def _url(trip: Trip, places: list[tuple[float, float]], has_origin: bool = True) -> str:
+    """Make a link through some longitudes and latitudes. It holds no names."""
+    *before, last = (f"{lat:.6f},{lon:.6f}" for lon, lat in places)
+    query = {"api": "1"} | ({"origin": [*before, last][0]} if has_origin else {})
+    query |= {"destination": last} | ({"waypoints": "|".join(before[1:])} if before[1:] else {})
+    if trip.problem.roads is not None:
+        query["travelmode"] = _MODES[trip.problem.roads.streets.travel]
+    return f"https://www.google.com/maps/dir/?{urlencode(query)}"
+
+
+def link_to(trip: Trip, lon: float, lat: float) -> str:
+    """Make a link that leads from wherever the phone is to one place."""
+    return _url(trip, [(lon, lat)], has_origin=False)
+
+
+def map_links(trip: Trip, waypoints: int) -> list[MapLink]:
+    """Return links that each begin where the last one ends."""
+    places, links = list(trip.places(with_return=True)), []
+    firsts = range(0, max(1, len(places) - 1), checked_waypoints(waypoints) + 1)
+    for number, first in enumerate(firsts, 1):
         part = places[first : first + waypoints + 2]
-        query = {"api": "1", "origin": part[0], "destination": part[-1]}
-        query |= {"waypoints": "|".join(part[1:-1])} if part[2:] else {}
-        links.append(f"https://www.google.com/maps/dir/?{urlencode(query)}")
+        start, end = (" ".join(place[0].split())[:60] for place in (part[0], part[-1]))
+        lead = f"{trip.vehicle}, part" if trip.vehicle else "Part"
+        caption = f"{lead} {number} of {len(firsts)}: {start} → {end}"
+        links.append(MapLink(caption, _url(trip, [place[2:] for place in part])))
     return links
 
 
-def links_text(problem: TourProblem, route: Array, waypoints: int = BROWSER_WAYPOINTS) -> str:
-    return "\n".join(map_links(problem, route, waypoints)) + "\n"
+def links_text(trips: Sequence[Trip], waypoints: int = BROWSER_WAYPOINTS) -> str:
+    """Write one link on each line, with an empty line between vehicles."""
+    return "\n".join("".join(f"{link.url}\n" for link in map_links(t, waypoints)) for t in trips)
 
 
-def links_message(problem: TourProblem, route: Array, waypoints: int) -> str:
+def links_message(trips: Sequence[Trip], waypoints: int) -> str:
     """Write the links with a line above each, to paste into a message."""
-    stops, links = problem.itinerary(route).tolist(), map_links(problem, route, waypoints)
-    ends = [
-        " ".join(problem.stops.label(stop).split())[:60]
-        for stop in [*stops[:: waypoints + 1], stops[-1]]
-    ]
-    return "\n".join(
-        f"Part {index + 1} of {len(links)}: {ends[index]} → {ends[index + 1]}\n{link}\n"
-        for index, link in enumerate(links)
-    )
+    links = (link for trip in trips for link in map_links(trip, waypoints))
+    return "\n".join(f"{caption}\n{url}\n" for caption, url in links)
+
+
+def qr_png(url: str) -> bytes:
+    """Draw a link as a QR code, with four pixels for each of its squares."""
+    import segno
+
+    file = io.BytesIO()
+    segno.make_qr(url, error="l", mask=2).save(file, kind="png", scale=4, border=3)
+    return file.getvalue()

@@ -1,7 +1,7 @@
 """Provides what the map formats share: named points on the globe, and safe handling of XML."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -9,7 +9,6 @@ from xml.parsers import expat
 import numpy as np
 
 from tsp_core.errors import InputError, counted, listed, quoted
-from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.distances import Rule
 from tsp_core.kinds.tour.formats.layouts import Reading
 from tsp_core.kinds.tour.formats.plausibility import far_stop_notes, placeholders
@@ -104,9 +103,3 @@ def xml_safe(text: str) -> str:
 
 def text_in(element: ElementTree.Element, path: str) -> str:
     return (element.findtext(path) or "").strip()
-
-
-def visits(problem: TourProblem, stops: Array) -> Iterator[tuple[str, float, float]]:
-    """Yield the name, longitude and latitude of each stop."""
-    for stop, (lon, lat) in zip(stops.tolist(), problem.stops.points[stops].tolist(), strict=True):
-        yield problem.stops.label(stop), lon, lat

@@ -1,8 +1,11 @@
 """Reads stops from any supported file. The content decides the format, not the name."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from tsp_core.errors import InputError, counted, quoted
 from tsp_core.jit.decorators import Array
@@ -15,6 +18,7 @@ from tsp_core.kinds.tour.formats.stop_columns import no_coordinates
 from tsp_core.kinds.tour.formats.stop_table import stop_layouts
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import Source
+from tsp_core.roads.extract import extract_format
 from tsp_core.session.project import Project, is_project, parse_project
 from tsp_core.tables import workbook
 from tsp_core.tables.files import FilePath, read_bytes
@@ -28,11 +32,15 @@ from tsp_core.tables.signatures import refuse_other_formats
 from tsp_core.tables.table import table_of
 from tsp_core.tables.text import decode
 
+GridReader = Callable[[Grid, ReadOptions], Reading]
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?(?:gpx|kml)\b)")
 _LARGE_MATRIX = 30  # with more rows, a clear cost matrix is not tried as another kind of table
 
 
-def read_problem(path: FilePath, options: ReadOptions | None = None) -> Reading:
+def read_problem(
+    path: FilePath, options: ReadOptions | None = None, read_cells: GridReader | None = None
+) -> Reading:
+    """Read any file. `read_cells` takes the place of `read_grid` if the file is a table."""
     data, options = read_bytes(path), options or ReadOptions()
     with naming(path):
         content = parse(data, options)
@@ -41,8 +49,9 @@ def read_problem(path: FilePath, options: ReadOptions | None = None) -> Reading:
                 raise InputError("This project holds no route.")
             what = f"{counted(len(content.problem), 'stop')} from a project"
             content = Reading(content.problem, what)
-        reading = read_grid(content, options) if isinstance(content, Grid) else content
-    return replace(titled(reading, Path(path).stem), path=Path(path).absolute())
+        if isinstance(content, Grid):
+            content = (read_cells or read_grid)(content, options)
+    return replace(titled(content, Path(path).stem), path=Path(path).absolute())
 
 
 def titled(reading: Reading, title: str) -> Reading:
@@ -55,6 +64,8 @@ def titled(reading: Reading, title: str) -> Reading:
 def parse(data: bytes, options: ReadOptions) -> Reading | Grid | Project:
     """Return the problem, or for a table its cells, which can be read in several ways."""
     refuse_other_formats(data)
+    if extract_format(data[:5000]):
+        raise InputError("This is a street map, which holds no stops. Give it with --roads.")
     if data.startswith(workbook.SIGNATURES):
         if (unpacked := kml.from_kmz(data)) is None:
             return workbook.grid_of_workbook(data, options.sheet)
@@ -138,3 +149,14 @@ def read_route(path: FilePath, problem: TourProblem) -> Array:
     data = read_bytes(path)
     with naming(path):
         return tsplib.read_tour(decode(data)[0], problem)
+
+
+def read_order(path: FilePath) -> tuple[TourProblem, Array]:
+    """Return the stops and the route of a project, or those of another file in its order."""
+    if is_project(data := read_bytes(path)):
+        with naming(path):
+            run = parse_project(data).last_run
+        if run and run.best and isinstance(run.problem, TourProblem):
+            return run.problem, run.problem.route_of(run.best.candidate)
+    problem = read_problem(path).problem
+    return problem, np.arange(len(problem))

@@ -1,28 +1,31 @@
 """Writes a route as a table, and recognises such a table when it is opened again."""
 
+import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import Source
+from tsp_core.kinds.tour.trip import Trip
 from tsp_core.tables.table import Table
-from tsp_core.tables.writing import FORMULA_START, csv_text
+from tsp_core.tables.writing import FORMULA_START, csv_text, xlsx_bytes
 
-_SUMS = re.compile(r"leg(?: \((.+)\))?\nrunning total(?: \(.+\))?")
+_SUMS = re.compile(
+    r"(?m)^leg(?: \((.+)\))?\nrunning total(?: \(.+\))?(?:\nleg \(min\)\nrunning total \(min\))?\Z"
+)
 _YOURS = " (yours)"  # marks a user's column whose heading the export uses too
 
 
-def route_csv(problem: TourProblem, route: Array) -> str:
-    stops, order = problem.stops, problem.itinerary(route)
-    indices, legs = order.tolist(), np.append(0.0, problem.legs(route))
-    columns: list[tuple[str, Iterable[Any]]] = [
-        ("visit", range(1, len(order) + 1)),
-        ("row", (order + 1).tolist()),
+def _columns(trip: Trip) -> list[tuple[str, Sequence[Any]]]:
+    problem, order, indices = trip.problem, trip.visits, trip.visits.tolist()
+    stops = problem.stops
+    columns: list[tuple[str, Sequence[Any]]] = [
+        ("visit", range(trip.first_number, len(order) + trip.first_number)),
+        ("row", (problem.rows[order] + 1).tolist()),
         ("name", [stops.label(stop) for stop in indices]),
     ]
     if problem.has_coordinates:
@@ -31,18 +34,32 @@ def route_csv(problem: TourProblem, route: Array) -> str:
 
     def rounded(lengths: Array) -> list[float]:
         """Round to three decimals on the globe, and elsewhere remove only rounding errors."""
-        return [
-            round(each, 3) if problem.on_globe else float(f"{each:.12g}")
-            for each in lengths.tolist()
-        ]
+        is_ours = problem.on_globe and not problem.has_given_costs
+        return [round(each, 3) if is_ours else float(f"{each:.12g}") for each in lengths.tolist()]
 
-    unit = f" ({problem.unit})" if problem.unit else ""
-    sums = [(f"leg{unit}", rounded(legs)), (f"running total{unit}", rounded(np.cumsum(legs)))]
+    sums = list(trip.columns.items())
+    for name, legs in trip.legs.items():
+        unit, legs = f" ({name})" if name else "", np.append(0.0, legs)
+        sums += [(f"leg{unit}", rounded(legs)), (f"running total{unit}", rounded(np.cumsum(legs)))]
+    columns[:0] = [("vehicle", [trip.vehicle] * len(order))] * bool(trip.vehicle)
     taken = {title for title, _ in columns + sums}
     for title, cells in stops.columns.items():
         columns.append((title + _YOURS * (title in taken), [cells[stop] for stop in indices]))
-    headings, values = zip(*columns, *sums, strict=True)
-    return csv_text(headings, zip(*values, strict=True), *_style(problem.source or Source()))
+    return columns + sums
+
+
+def _table(trips: Sequence[Trip]) -> tuple[list[str], Iterator[Sequence[Any]]]:
+    tables = list(map(_columns, trips))
+    rows = (zip(*(cells for _, cells in table), strict=True) for table in tables)
+    return [title for title, _ in tables[0]], itertools.chain.from_iterable(rows)
+
+
+def route_csv(trips: Sequence[Trip]) -> str:
+    return csv_text(*_table(trips), *_style(trips[0].problem.source or Source()))
+
+
+def route_xlsx(trips: Sequence[Trip]) -> bytes:
+    return xlsx_bytes(*_table(trips), (trips[0].problem.source or Source()).decimal)
 
 
 def _style(source: Source) -> tuple[str, str]:
@@ -57,22 +74,22 @@ def as_before_export(table: Table) -> tuple[Table, str | None]:
 
     Any other table is returned as it is, with None for the unit.
     """
-    sums = _SUMS.fullmatch("\n".join(table.headings[-2:]))
+    sums = _SUMS.search("\n".join(table.headings[-4:]))
     if table.headings[:3] != ["visit", "row", "name"] or sums is None:
         return table, None
-    rows = table.columns[1]
+    rows, own = table.columns[1], slice(2, -1 - sums[0].count("\n"))
     if len(table) > 2 and rows[0] == rows[-1] != "":  # the way back to the start
         table = table.only(range(len(table) - 1))
 
     def unguarded(cell: str) -> str:
         return cell[1:] if cell[:1] == "'" and FORMULA_START.match(cell[1:]) else cell
 
-    columns = [list(map(unguarded, cells)) for cells in table.columns[2:-2]]
+    columns = [list(map(unguarded, cells)) for cells in table.columns[own]]
     columns[0] = [
         name * (name != f"Stop {row}") for name, row in zip(columns[0], rows, strict=False)
     ]
     blank = [""] * len(table)  # replaces the added columns, so the others keep their numbers
-    headings = [unguarded(each).removesuffix(_YOURS) for each in table.headings[2:-2]]
+    headings = [unguarded(each).removesuffix(_YOURS) for each in table.headings[own]]
     plain = replace(
         table,
         headings=["", "", *headings],

@@ -84,18 +84,30 @@ def _may_be_coordinates(table: Table, column: int) -> bool:
     return not is_other and "#" not in heading and not is_code and units <= {"", *LENGTHS}
 
 
-def _lists_addresses(table: Table) -> bool:
-    if any(fit(heading, "address") for heading in table.headings):
-        return True
-    samples = (cells[:20] for c, cells in enumerate(table.columns) if c not in table.numeric)
-    return any(
-        sum(bool(_NUMBERED_STREET.search(cell)) for cell in cells) > len(cells) / 2
-        or (
-            sum(bool(_STREET_ADDRESS.search(cell)) for cell in cells) > len(cells) / 2
-            and len({words(cell) for cell in cells}) > len(cells) / 2  # unlike "Stop 1", "Stop 2"
-        )
-        for cells in samples
+def is_street_address(cell: str) -> bool:
+    return bool(_NUMBERED_STREET.search(cell) or _STREET_ADDRESS.search(cell)) and not (
+        fit(cell, "street") and len(words(cell)) <= 2 and cell[-2:] in (" 1", " 2")  # "Address 1"
     )
+
+
+def street_column(table: Table) -> int | None:
+    """Find a column whose cells look like street addresses."""
+    for column, cells in enumerate(cells[:20] for cells in table.columns):
+        most = len(cells) / 2
+        if column not in table.numeric and (
+            sum(bool(_NUMBERED_STREET.search(cell)) for cell in cells) > most
+            or (
+                sum(bool(_STREET_ADDRESS.search(cell)) for cell in cells) > most
+                and len({words(cell) for cell in cells}) > most  # unlike "Stop 1", "Stop 2"
+            )
+        ):
+            return column
+    return None
+
+
+def _lists_addresses(table: Table) -> bool:
+    is_headed = any(fit(heading, "address") for heading in table.headings)
+    return is_headed or street_column(table) is not None
 
 
 def _doubt_about(table: Table, pair: list[int], decimal: list[int]) -> str:
@@ -121,6 +133,7 @@ def no_coordinates(table: Table) -> InputError:
     if _lists_addresses(table):
         return InputError(
             "No coordinates: the table has addresses, but no latitude and longitude or x and y."
+            " To look them up, give a street map with --roads."
         )
     if len(table.columns) == 1:
         return InputError(f"{table.line(0)}: {quoted(table.columns[0][0])} is not two coordinates.")

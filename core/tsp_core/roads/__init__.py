@@ -1,0 +1,1 @@
+"""Street maps from OpenStreetMap: travel costs, the ways between stops, and addresses."""
