@@ -10,7 +10,7 @@ from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.formats.drawing import trip_line
 from tsp_core.kinds.tour.generators import SIDE
 from tsp_core.kinds.tour.globe import Projection, great_circles
-from tsp_core.kinds.tour.markers import arrows_along
+from tsp_core.kinds.tour.markers import arrows_along, thinned
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import Stops
 from tsp_core.kinds.tour.trip import Trip
@@ -36,6 +36,7 @@ NO_STOPS = np.empty(0, int)
 _MOST_LABELS = 80
 _MOST_ARROWS = _MOST_NUMBERS = 150
 _MOST_WIDE_LINES = 1500
+_MOST_WIDE_STEPS = 6000
 _MOST_DOTS = 12_000
 
 
@@ -209,12 +210,18 @@ class RoutePicture(Plot):
         has_direction = self.problem.directed or {constraints.start, constraints.end} != {None}
         for (index, visits), line in zip(self.itineraries.items(), self._lines, strict=True):
             color = QColor(colors.of_vehicle(index))
-            painter.setPen(pen(color, width if len(line) < 40_000 else 1))
-            draw_line(painter, pixels, line)
+            if on_streets:
+                line = thinned(pixels.of(line), 3.0)
+                is_busy = pixels.inside(line).sum() * len(self._lines) > _MOST_WIDE_STEPS
+                painter.setPen(pen(color, 1 if is_busy else width))
+                draw_segments(painter, pixels, line[:-1], line[1:])
+            else:
+                painter.setPen(pen(color, width))
+                draw_line(painter, pixels, line)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(color)
             if on_streets:
-                for corners in arrows_along(pixels.of(line), pixels.size)[: 4 * _MOST_ARROWS]:
+                for corners in arrows_along(line, pixels.size)[: 4 * _MOST_ARROWS]:
                     painter.drawPolygon(polygon(corners))
             elif has_direction and len(self.points) <= _MOST_ARROWS:
                 self._draw_arrows(painter, pixels, visits)

@@ -1,8 +1,9 @@
 """Prints drivers' sheets, on paper or as a PDF."""
 
+import itertools
 from collections.abc import Sequence
 
-from PySide6.QtCore import QBuffer, QByteArray, QLocale, QMarginsF, QPointF, QRectF, QSizeF, QUrl
+from PySide6.QtCore import QBuffer, QByteArray, QLocale, QMarginsF, QRectF, QSizeF, QUrl
 from PySide6.QtGui import (
     QFont,
     QImage,
@@ -12,6 +13,7 @@ from PySide6.QtGui import (
     QPainter,
     QPdfWriter,
     QTextDocument,
+    QTextTable,
 )
 from PySide6.QtSvg import QSvgRenderer
 
@@ -19,6 +21,7 @@ from tsp_core.kinds.tour.formats.sheet import Sheet, render
 
 _PAGE_WIDTH = 690  # in the document's own pixels, which are scaled to the paper
 _MAP_SCALE = 3
+_PADDING = 5  # of a cell, with its border
 
 
 def _map_image(svg: str) -> QImage:
@@ -29,28 +32,47 @@ def _map_image(svg: str) -> QImage:
     return image
 
 
+def _document(sheet: Sheet, page: QSizeF) -> QTextDocument:
+    document, font, image = QTextDocument(), QFont(), _map_image(sheet.svg)
+    font.setPixelSize(13)
+    document.setDefaultFont(font)
+    document.setDocumentMargin(0)
+    document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("map:"), image)
+    shrink = min(page.width() / image.width(), 0.62 * page.height() / image.height())
+    size = int(image.width() * shrink) - 2, int(image.height() * shrink)
+    document.setHtml(render("print.html", sheet=sheet, size=size))
+    document.setTextWidth(page.width())
+    return document
+
+
+def _page_breaks(document: QTextDocument, height: float) -> list[float]:
+    """Break pages between the rows of tables. Left to itself, Qt breaks them inside a row."""
+    layout, allowed, breaks = document.documentLayout(), [document.size().height()], [0.0]
+    for table in document.rootFrame().childFrames():
+        if isinstance(table, QTextTable):
+            cells = (table.cellAt(row, 0).firstCursorPosition() for row in range(1, table.rows()))
+            allowed += [layout.blockBoundingRect(each.block()).top() - _PADDING for each in cells]
+            allowed.append(layout.frameBoundingRect(table).bottom())
+    while breaks[-1] < allowed[0] - 4 * _PADDING:
+        fitting = (each for each in allowed if breaks[-1] < each <= breaks[-1] + height)
+        breaks.append(max(fitting, default=breaks[-1] + height))
+    return breaks
+
+
 def print_sheets(sheets: Sequence[Sheet], device: QPagedPaintDevice) -> None:
     """Each sheet begins a page. This may run on any thread."""
     room = device.pageLayout().paintRect()
     page = QSizeF(_PAGE_WIDTH, _PAGE_WIDTH * room.height() / room.width())
-    document, font, sizes = QTextDocument(), QFont(), []
-    font.setPixelSize(13)
-    document.setDefaultFont(font)
-    document.setDocumentMargin(0)
-    for index, sheet in enumerate(sheets):
-        image = _map_image(sheet.svg)
-        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"map:{index}"), image)
-        shrink = min(page.width() / image.width(), 0.62 * page.height() / image.height())
-        sizes.append((int(image.width() * shrink) - 2, int(image.height() * shrink)))
-    document.setHtml(render("print.html", sheets=sheets, sizes=sizes))
-    document.setPageSize(page)
     with QPainter(device) as painter:
-        painter.scale(*[device.width() / page.width()] * 2)
-        for number in range(document.pageCount()):
-            if number:
-                device.newPage()
-                painter.translate(0, -page.height())
-            document.drawContents(painter, QRectF(QPointF(0, number * page.height()), page))
+        for index, sheet in enumerate(sheets):
+            document = _document(sheet, page)
+            for top, bottom in itertools.pairwise(_page_breaks(document, page.height())):
+                if index or top:
+                    device.newPage()
+                painter.resetTransform()
+                painter.scale(*[device.width() / page.width()] * 2)
+                painter.translate(0, -top)
+                document.drawContents(painter, QRectF(0, top, page.width(), bottom - top))
 
 
 def pdf_of(sheets: Sequence[Sheet]) -> bytes:

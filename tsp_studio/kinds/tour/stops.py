@@ -63,7 +63,7 @@ class StopsPanel(QWidget):
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.search.textChanged.connect(self.model.search)
         self._is_echoing = False
-        self.shape = Choice("Shape", {True: "Loop: back to the start", False: "Path: one way"})
+        self.shape = Choice("Shape", {True: "Round trip", False: "One way"})
         self.unit = Choice("Unit", {"km": "km", "mi": "miles"})
         self.constraints = label(wrap=True)
         self.remark = label(role="muted", wrap=True)

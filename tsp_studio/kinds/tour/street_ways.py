@@ -38,8 +38,5 @@ class StreetWays(QObject):
         unknown = np.array([(*leg, np.nan, np.nan) for leg in every if leg not in known])
         if len(unknown) and streets.router is not None:
             self._timer.start()
-        ways = [
-            np.concatenate([_GAP, *(p for leg in own for p in (known.get(leg, _GAP), _GAP))])
-            for own in legs
-        ]
+        ways = [np.concatenate([_GAP, *(known.get(leg, _GAP) for leg in own)]) for own in legs]
         return ways, unknown.reshape(-1, 2)

@@ -28,7 +28,7 @@ from tsp_studio.shell.widgets import Banner, Choice, action, row, tooltip
 MAPS = resources.FOLDER / "maps"
 _STRAIGHT, _GIVEN = "straight", "given"
 _WAYS = {_STRAIGHT: "Straight lines"}
-_WAYS |= {travel: f"Streets, {words}" for travel, words in TRAVELLERS.items()}
+_WAYS |= {travel: words.capitalize() for travel, words in TRAVELLERS.items()}
 _WAYS |= {_GIVEN: "Costs from a file"}
 
 

@@ -44,3 +44,12 @@ def spread_out(points: Array, gap: float, size: Array, rings: int = 12) -> Array
                 placed[index] = options[is_free.argmax()]
                 break
     return np.column_stack([placed.real, np.where(np.isnan(placed), np.nan, placed.imag)])
+
+
+def thinned(line: Array, step: float) -> Array:
+    """Keep only the first of consecutive points in one square of a grid, and the line's end."""
+    squares = np.floor(line / step)
+    is_new = (squares[1:, 0] != squares[:-1, 0]) | (squares[1:, 1] != squares[:-1, 1])
+    is_kept = np.ones(len(line), bool)
+    is_kept[1:-1] = is_new[:-1] | np.isnan(line[2:, 0])
+    return line.compress(is_kept, 0)
