@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from tsp_core.experiments.comparison import Comparison
     from tsp_core.experiments.executors import open_executor
     from tsp_core.kinds.comparing import compare, save_comparison
+    from tsp_core.kinds.fleet.result import Plan
     from tsp_core.kinds.function.api import Optimum, ParetoFront, minimize
     from tsp_core.kinds.regression.api import Fit, fit
-    from tsp_core.kinds.tour.api import find_addresses, solve
+    from tsp_core.kinds.solving import solve
+    from tsp_core.kinds.tour.api import find_addresses
     from tsp_core.kinds.tour.result import Tour
 
 __version__ = "0.1.0"
@@ -23,6 +25,7 @@ __all__ = [
     "NoRouteError",
     "Optimum",
     "ParetoFront",
+    "Plan",
     "Tour",
     "compare",
     "find_addresses",
@@ -34,7 +37,8 @@ __all__ = [
 ]
 
 # Names are loaded on first use, so that importing one part does not pay for all the others.
-_HOMES = {"Tour": "tour.result", "solve": "tour.api", "find_addresses": "tour.api"}
+_HOMES = {"Tour": "tour.result", "Plan": "fleet.result"}
+_HOMES |= {"solve": "solving", "find_addresses": "tour.api"}
 _HOMES |= dict.fromkeys(["Fit", "fit"], "regression.api")
 _HOMES |= dict.fromkeys(["Comparison", "compare", "open_executor", "save_comparison"], "comparing")
 _HOMES |= dict.fromkeys(["Optimum", "ParetoFront", "minimize"], "function.api")

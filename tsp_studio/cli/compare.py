@@ -45,6 +45,12 @@ def compare(
     travel: shared.Travel = None,
     minimize: shared.Minimize = None,
     costs: shared.Costs = None,
+    vehicles: shared.Vehicles = None,
+    capacity: shared.Capacity = None,
+    depot: shared.Depot = None,
+    shift: shared.Shift = None,
+    fleet: shared.FleetTable = None,
+    speed: shared.Speed = None,
     coordinates: shared.Coordinates = None,
     columns: shared.Columns = None,
     name_column: shared.NameColumn = None,
@@ -58,12 +64,14 @@ def compare(
     skip_empty: shared.SkipEmpty = False,
 ) -> None:
     """Compare algorithms or settings over many seeds. If interrupted, run it again to resume."""
+    given = locals()
     from tsp_core.engine.stopping import Limits
     from tsp_core.experiments.comparison import Comparison
     from tsp_core.experiments.execution import Experiment
     from tsp_core.experiments.executors import open_executor
     from tsp_core.experiments.plan import Plan, configurations_of
     from tsp_core.kinds.comparing import comparison_suffix, save_comparison
+    from tsp_core.kinds.fleet.loading import LOADING_KEYWORDS
     from tsp_core.tables.files import check_target
     from tsp_studio.cli import console
 
@@ -71,27 +79,10 @@ def compare(
         problem = optimize.typed_problem([source], variables, constraints, maximize)
         inputs, read, notes = problem.files, "", list[str]()
     else:
-        inputs, (problem, read, notes) = (
-            [source, roads, costs],
-            _problem_in(
-                Path(source),
-                roads=roads,
-                travel=travel,
-                minimize=minimize,
-                costs=costs,
-                coordinates=coordinates,
-                columns=columns and shared.items_of(columns),
-                name_column=name_column,
-                cost_column=cost_column,
-                kind=kind,
-                labels=labels,
-                no_leg=no_leg,
-                encoding=encoding,
-                decimal=decimal,
-                sheet=sheet,
-                skip_empty=skip_empty,
-            ),
-        )
+        keywords = {name: given[name] for name in LOADING_KEYWORDS if name in given}
+        keywords["columns"] = columns and shared.items_of(columns)
+        problem, read, notes = _problem_in(Path(source), **keywords)
+        inputs = [source, roads, costs, fleet]
     for path in output or []:
         comparison_suffix(path)
         check_target(path, [*inputs, store])
@@ -140,14 +131,14 @@ def _print_table(comparison: Any) -> None:
 def _problem_in(path: Path, **read_options: Any) -> tuple[Any, str, list[str]]:
     """Return the problem, the sentence on how it was read, and any notes."""
     from tsp_core.errors import InputError
-    from tsp_core.kinds.tour.loading import load_route
+    from tsp_core.kinds.fleet.loading import load_stops
     from tsp_core.session.project import is_project, parse_project
     from tsp_core.tables.files import read_bytes
 
     data = read_bytes(path)
     if not is_project(data):
-        reading = load_route(path, **read_options)
-        return reading.problem, reading.sentence, reading.notes
+        stops, reading = load_stops(path, **read_options)
+        return stops, reading.sentence, reading.notes
     problem = parse_project(data).problem
     for script in problem.files:  # opening a file never runs code
         raise InputError(

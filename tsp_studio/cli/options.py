@@ -32,6 +32,18 @@ Roads = Annotated[
 Travel = Annotated[str | None, travelling("--travel", "The default is car.", "car|bicycle|foot")]
 Minimize = Annotated[str | None, travelling("--minimize", "The default is time.", "time|distance")]
 Costs = Annotated[Path | None, travelling("--costs", "A matrix for these stops.", "MATRIX")]
+
+
+def of_fleet(name: str, help: str, metavar: str | None = None) -> Any:
+    return Option(name, help=help, metavar=metavar, rich_help_panel="Several vehicles")
+
+
+Vehicles = Annotated[int | None, of_fleet("--vehicles", "Plan with loads and hours.", "N")]
+Capacity = Annotated[float | None, of_fleet("--capacity", "What each can carry.", "Q")]
+Depot = Annotated[str | None, of_fleet("--depot", "By default the stop called depot.", "STOP")]
+Shift = Annotated[str | None, of_fleet("--shift", "When they work.", "08:00-17:00")]
+FleetTable = Annotated[Path | None, of_fleet("--fleet", "A table of unequal vehicles.", "TABLE")]
+Speed = Annotated[float | None, of_fleet("--speed", "Where there are no streets.", "KMH")]
 Algorithm = Annotated[str, searching("--algorithm", "The method. The default is auto.", "NAME")]
 Set = Annotated[list[str] | None, searching("--set", "A setting of the method.", "KEY=VALUE")]
 Seed = Annotated[int | None, searching("--seed", "The same seed repeats a run.", "N")]
@@ -68,14 +80,14 @@ Coordinates = Annotated[
 ]
 
 
-def settings_of(assignments: list[str] | None) -> dict[str, str]:
+def settings_of(
+    assignments: list[str] | None, usage: str = "--set needs KEY=VALUE, as in population=200"
+) -> dict[str, str]:
     settings = {}
     for assignment in assignments or []:
         name, equals, value = assignment.partition("=")
         if not equals:
-            raise InputError(
-                f"--set needs KEY=VALUE, as in population=200, not {quoted(assignment)}."
-            )
+            raise InputError(f"{usage}, not {quoted(assignment)}.")
         settings[name.strip()] = value
     return settings
 

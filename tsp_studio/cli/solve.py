@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from tsp_core.errors import InputError, counted, quoted
-from tsp_core.tables.amounts import measures_phrase
+from tsp_core.tables.amounts import amount, measures_phrase
 from tsp_studio.cli import options as shared
 from tsp_studio.shell.wording import bound_phrase, saving_phrase
 
 if TYPE_CHECKING:
-    from tsp_core import Tour
+    from tsp_core import Plan, Tour
 
 _MOST_STOPS_PRINTED = 200
 
@@ -23,15 +23,17 @@ def _constraint(name: str, help: str, metavar: str | None = None) -> Any:
 
 
 def solve(
-    file: Annotated[Path, Argument(help="A table, cost matrix, TSPLIB, GPX, KML or GeoJSON file.")],
+    file: Annotated[
+        Path, Argument(help="A table, matrix, TSPLIB, VRPLIB, GPX, KML or GeoJSON file.")
+    ],
     output: Annotated[
         list[Path] | None,
         Option(
             "--output",
             "-o",
             metavar="OUT",
-            help="Export: .html for the driver, .xlsx .csv .tour .svg .png .gpx .kml .geojson, or"
-            " .txt for map links.",
+            help="Export: .html for the driver, .xlsx .csv .tour .sol .svg .png .gpx .kml .geojson,"
+            " or .txt for map links.",
         ),
     ] = None,
     waypoints: Annotated[
@@ -70,12 +72,28 @@ def solve(
         shared.travelling("--place", "Where a doubtful address is.", "NAME=LAT,LON"),
     ] = None,
     costs: shared.Costs = None,
+    vehicles: shared.Vehicles = None,
+    capacity: shared.Capacity = None,
+    depot: shared.Depot = None,
+    shift: shared.Shift = None,
+    fleet: shared.FleetTable = None,
+    speed: shared.Speed = None,
+    max_duration: Annotated[
+        str | None, shared.of_fleet("--max-duration", "Of each route, as in 480 or 8h.", "MINUTES")
+    ] = None,
+    balance: Annotated[bool, shared.of_fleet("--balance", "Minimise the longest route.")] = False,
+    role: Annotated[
+        list[str] | None,
+        shared.of_fleet(
+            "--role", "Of load, service, opens, closes, hours or vehicle.", "ROLE=COLUMN"
+        ),
+    ] = None,
     algorithm: shared.Algorithm = "auto",
     assignments: shared.Set = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
     initial: Annotated[
-        Path | None, shared.searching("--initial", "Begin from a .tour.", "FILE")
+        Path | None, shared.searching("--initial", "Begin from a .tour or a .sol.", "FILE")
     ] = None,
     time: shared.Time = None,
     generations: shared.Generations = None,
@@ -94,14 +112,16 @@ def solve(
     sheet: shared.Sheet = None,
     skip_empty: shared.SkipEmpty = False,
 ) -> None:
-    """Find the shortest route through the stops in a file."""
+    """Find the shortest route through the stops in a file, or plan several vehicles."""
     given = locals()
+    from tsp_core.engine.registry import find_kind
     from tsp_core.engine.run import Run
     from tsp_core.engine.stopping import Limits
-    from tsp_core.kinds.tour.api import in_kept_order, initial_tours, noting_bound_limit
+    from tsp_core.kinds.fleet.loading import LOADING_KEYWORDS, load_stops
+    from tsp_core.kinds.fleet.result import Plan
+    from tsp_core.kinds.solving import starts_for
+    from tsp_core.kinds.tour.api import in_kept_order, noting_bound_limit
     from tsp_core.kinds.tour.formats.map_links import checked_waypoints
-    from tsp_core.kinds.tour.kind import ROUTE
-    from tsp_core.kinds.tour.loading import LOADING_KEYWORDS, load_route
     from tsp_core.kinds.tour.result import Tour
     from tsp_core.tables.files import check_target
     from tsp_studio.cli import console
@@ -111,28 +131,38 @@ def solve(
         "locked": map(_leg, lock or []),
         "forbidden": map(_leg, forbid or []),
         "skip": skip or [],
+        "roles": shared.settings_of(role, "--role needs ROLE=COLUMN, as in load=Parcels"),
         "places": dict(map(_place, place or [])),
         "columns": None if columns is None else shared.items_of(columns),
     }
     with console.stages() as progress:
-        loaded = load_route(file, progress=progress, **keywords)
+        problem, loaded = load_stops(file, progress=progress, **keywords)
     loaded = noting_bound_limit(loaded) if bound else loaded
     checked_waypoints(waypoints)
-    problem = loaded.problem
     for path in output or []:  # before the search, not after it
-        ROUTE.export_for(path, problem)
+        find_kind(problem.kind).export_for(path, problem)
         check_target(path, [*loaded.sources, keep_order])
     limits = Limits(generations, time, evaluations, target, stagnation)
-    settings, starts = shared.settings_of(assignments), initial_tours(problem, initial)
-    run = Run(problem, algorithm, settings, limits, seed, threads, starts)
+    starts = starts_for(
+        problem, initial, {"bound": bound, "keep-order": keep_order, "reverse": reverse}
+    )
+    run: Run[Any] = Run(
+        problem, algorithm, shared.settings_of(assignments), limits, seed, threads, starts
+    )
     console.account(loaded.sentence, loaded.notes, as_json)
-    kept = keep_order and contextlib.nullcontext(in_kept_order(problem, keep_order))
+    kept: Any = keep_order and contextlib.nullcontext(in_kept_order(problem.places, keep_order))
     with kept or console.finishing(run) as snapshot:
-        tour = Tour.of(snapshot, loaded, _lower_bound(problem) if bound else None)
-    tour = tour.reversed() if reverse else tour
-    with console.reporting(tour, as_json, _summary(tour)):
+        result: Plan | Tour
+        if problem.kind == "fleet":
+            result = Plan.of(snapshot, loaded)
+            lines = _plan_summary(result)
+        else:
+            result = Tour.of(snapshot, loaded, _lower_bound(problem) if bound else None)
+            result = result.reversed() if reverse else result
+            lines = _summary(result)
+    with console.reporting(result, as_json, lines):
         for path in output or []:
-            tour.save(path, waypoints)
+            result.save(path, waypoints)
 
 
 def _lower_bound(problem: Any) -> float | None:
@@ -181,5 +211,28 @@ def _summary(tour: "Tour") -> Iterator[str]:
         "in straight lines, not along roads" if problem.on_globe and problem.matrix is None else "",
         saving_phrase(tour.saving, problem.is_timed),
         bound_phrase(tour.cost, tour.lower_bound, tour.optimal, problem.is_timed),
+    ]
+    yield " · ".join(filter(None, facts))
+
+
+def _plan_summary(plan: "Plan") -> Iterator[str]:
+    places, is_short = plan.problem.places, len(plan.problem) <= _MOST_STOPS_PRINTED
+    for own in plan.rounds if is_short else ():
+        trip = own.trip
+        facts = [counted(len(own.stops), "stop"), measures_phrase(trip.totals), *trip.facts]
+        yield f"{own.name}: {' · '.join(facts)}"
+        times = trip.columns.get("arrival", [""] * len(trip.visits))
+        visits = zip(times, map(places.stops.label, trip.visits.tolist()), strict=True)
+        yield "  " + " → ".join(" ".join(each).strip() for each in visits)
+    if not is_short:
+        yield "To get the routes, add --json or -o plan.csv."
+    for _, name, reason in plan.unserved:
+        yield f"Not served: {quoted(name)}, as {reason}."
+    served, stops = sum(map(len, plan.routes)), len(plan.problem.customers)
+    facts = [
+        f"{counted(len(plan.routes), 'vehicle serves', 'vehicles serve')} {served:,} of"
+        f" {counted(stops, 'stop')}: {measures_phrase(plan.totals, decimals=3)}",
+        f"cost {amount(plan.cost)}" * plan.problem.fleet.is_priced,
+        "in straight lines, not along roads" * (places.on_globe and places.matrix is None),
     ]
     yield " · ".join(filter(None, facts))

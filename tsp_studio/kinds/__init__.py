@@ -6,9 +6,9 @@ from tsp_studio.shell.entry import Entry
 WORKSPACES = [
     Entry(
         "Route",
-        ("route",),
-        "tsp_studio.kinds.tour.workspace:RouteWorkspace",
-        "Find the shortest way through a set of stops.",
+        ("route", "fleet"),
+        "tsp_studio.kinds.fleet.workspace:FleetWorkspace",
+        "Find the shortest way through a set of stops, for one vehicle or several.",
     ),
     Entry(
         "Function",

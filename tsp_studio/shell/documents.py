@@ -24,7 +24,7 @@ from tsp_studio.shell.workspaces import Workspaces
 
 _OPEN_FILTERS = (
     f"Stops, street maps and projects (*{SUFFIX} *.csv *.tsv *.txt *.xlsx *.xls *.ods *.tsp"
-    " *.atsp *.tour *.gpx *.kml *.kmz *.geojson *.json *.pbf *.osm);;All files (*)"
+    " *.atsp *.vrp *.tour *.gpx *.kml *.kmz *.geojson *.json *.pbf *.osm);;All files (*)"
 )
 
 

@@ -188,6 +188,13 @@ class Algorithm(ABC, Generic[P, S]):
     def has_converged(self, stagnation: int) -> bool:
         """Return whether to give up, `stagnation` generations after the last improvement."""
 
+    def settings_for(self, seconds: float, settings: S) -> dict[str, Any]:
+        """Plan the search for the seconds that are left after generation 0.
+
+        Return the settings that make the same plan without a time limit, so that a seed repeats it.
+        """
+        return {}
+
     def bits(self) -> Array | None:
         """Return the population's genes if they are bits, and otherwise None."""
         return None

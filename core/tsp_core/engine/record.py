@@ -37,6 +37,11 @@ class ProblemRecord(Struct):
         """Return the array that tells which parts of a problem an edited version has kept."""
         return np.empty(0, int)
 
+    @classmethod
+    def set_identities(cls, problem: Any, identities: list[int]) -> None:
+        """Give a problem that has just been read the identities that it had when it was saved."""
+        cls.identities(problem)[:] = identities
+
     def upgrade(self, version: int) -> None:
         """Convert fields written by an older format version to their present meaning."""
 

@@ -5,7 +5,6 @@ import copy
 import functools
 import math
 import secrets
-import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -21,7 +20,7 @@ from tsp_core.engine.settings import Settings
 from tsp_core.engine.stopping import Limits, Reason, Stop
 from tsp_core.errors import InputError
 from tsp_core.jit.compiling import Kernel
-from tsp_core.jit.decorators import Array, compiler_clock
+from tsp_core.jit.decorators import Array, search_clock
 from tsp_core.jit.threads import MAX_THREADS, ThreadPool, available_cores
 
 MAX_SEED = 2**63 - 1
@@ -106,6 +105,7 @@ class RunState:
     generation: int = -1
     stopped: Reason | None = None
     was_cut_short: bool = False  # whether a limit or the user ended the last generation early
+    is_timed_plan: bool = False  # whether the clock has shaped the search in this generation
     last_gain: int = 0  # the generation of the last improvement
     last_fresh: int = 0  # the same, or of the last restart or change if that is later
     stagnant_restarts: int = 0
@@ -153,7 +153,7 @@ class Run(RunState, Generic[P]):
     def seconds(self) -> float:
         """Return the time spent searching, without pauses and without compiling."""
         since = self._resumed_at  # read once, because another thread may ask
-        return self.banked_seconds + (0.0 if since is None else max(0.0, _search_clock() - since))
+        return self.banked_seconds + (0.0 if since is None else max(0.0, search_clock() - since))
 
     @seconds.setter
     def seconds(self, seconds: float) -> None:
@@ -167,16 +167,16 @@ class Run(RunState, Generic[P]):
         try:
             yield
         finally:
-            self._resumed_at = _search_clock() if was_running else None
+            self._resumed_at = search_clock() if was_running else None
 
     def advance(self) -> None:
         """Run one generation, or as much of it as the limits allow. The first is generation 0."""
         context, best_before = self.context, self.context.best
         if self.was_cut_short:
             self.origin = None
-        self.stopped = None
+        self.stopped, self.is_timed_plan = None, False
         self.generation += 1
-        self._resumed_at = _search_clock()
+        self._resumed_at = search_clock()
         try:
             self._work()
         except Stop as stop:
@@ -280,6 +280,7 @@ class Run(RunState, Generic[P]):
             search = self._algorithm_type()
             search.start(context, self.settings, self.starts)
             self.search, self.starts = search, None
+            self._plan_for_time_limit(search)
         elif self._has_converged(self.generation - 1):
             self.last_fresh = self.generation
             self.stagnant_restarts += 1
@@ -287,6 +288,15 @@ class Run(RunState, Generic[P]):
             self.search.step(context, self.settings)
         else:
             self.search.step(context, self.settings)
+
+    def _plan_for_time_limit(self, search: Algorithm[Any, Any]) -> None:
+        if (limit := self.context.limits.time) is None:
+            return
+        planned = search.settings_for(max(0.0, limit - self.seconds), self.settings)
+        if planned and self.origin is not None:
+            settings = self.origin.settings.changed(planned)
+            self.origin = None if self.generation else replace(self.origin, settings=settings)
+            self.is_timed_plan = True
 
     def _has_converged(self, after_generation: int) -> bool:
         stagnation = after_generation - self.last_fresh
@@ -350,10 +360,6 @@ class Run(RunState, Generic[P]):
 
 def _part(base: Any, whole: object) -> Any:
     return base(**{name: getattr(whole, name) for name in base.__dataclass_fields__})
-
-
-def _search_clock() -> float:
-    return time.perf_counter() - compiler_clock.elapsed()
 
 
 def checked_seed(seed: Any) -> int:

@@ -90,10 +90,11 @@ class Timeline:
     def note(self) -> None:
         """Take a checkpoint if one is due. Call this after each generation."""
         run = self.run
-        if run.seconds < self._due and not run.was_cut_short:
+        is_anchor = run.was_cut_short or run.is_timed_plan
+        if run.seconds < self._due and not is_anchor:
             return
         began = time.perf_counter()
-        self.checkpoints.append(Checkpoint.of(run, run.was_cut_short))
+        self.checkpoints.append(Checkpoint.of(run, is_anchor))
         self._due = run.seconds + max(self._spacing, (time.perf_counter() - began) / _COST_SHARE)
         while len(self.checkpoints) > (1 if self.size > self._budget else _MOST_CHECKPOINTS):
             thinned = [

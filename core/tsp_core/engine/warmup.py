@@ -23,7 +23,7 @@ from tsp_core.jit.compiling import compile_share, noting_missing_kernels
 def _options(job: Job) -> Iterator[dict[str, Any]]:
     specs = find_algorithm(job.kind, job.name).settings_type.specs()
     small = {"population": max(8, specs["population"].valid[0])} if "population" in specs else {}
-    small |= {"tries": 1} if "tries" in specs else {}
+    small |= {name: 1 for name in ("tries", "moves", "effort") if name in specs}
     chosen = json.loads(job.options)
     yield small | (chosen or {})
     for name, spec in specs.items() if chosen is None else ():

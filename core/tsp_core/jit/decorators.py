@@ -92,3 +92,8 @@ class _CompilerClock(event.Listener):
 
 compiler_clock = _CompilerClock()
 event.register("numba:compiler_lock", compiler_clock)
+
+
+def search_clock() -> float:
+    """Return seconds on a clock that stands still while code is compiled or loaded."""
+    return time.perf_counter() - compiler_clock.elapsed()

@@ -3,6 +3,7 @@
 # The engine imports each of these when it first meets a problem of that kind.
 BUILT_IN = {
     "route": "tsp_core.kinds.tour.kind:ROUTE",
+    "fleet": "tsp_core.kinds.fleet.kind:FLEET",
     "function": "tsp_core.kinds.function.kind:FUNCTION",
     "fit": "tsp_core.kinds.regression.kind:FIT",
     "front": "tsp_core.kinds.function.kind:FRONT",

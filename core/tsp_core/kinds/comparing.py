@@ -20,12 +20,13 @@ from tsp_core.experiments.execution import Experiment
 from tsp_core.experiments.executors import open_executor
 from tsp_core.experiments.plan import Plan, configurations_of
 from tsp_core.experiments.report import REPORTS
+from tsp_core.kinds.fleet.loading import LOADING_KEYWORDS, load_stops
 from tsp_core.kinds.function.api import load_function
 from tsp_core.kinds.function.api import minimize as minimize_function
-from tsp_core.kinds.tour.loading import StopName, load_route
+from tsp_core.kinds.tour.loading import StopName
 from tsp_core.session.project import SUFFIX, Project, save_project
 from tsp_core.tables.files import FilePath, write_whole
-from tsp_core.tables.options import Column, ReadOptions
+from tsp_core.tables.options import Column
 
 __all__ = ["Comparison", "compare", "open_executor", "save_comparison"]
 
@@ -57,6 +58,12 @@ def compare(
     travel: str | None = None,
     minimize: str | None = None,
     costs: Any = None,
+    vehicles: int | None = None,
+    capacity: float | None = None,
+    depot: StopName | None = None,
+    shift: str | None = None,
+    fleet: Any = None,
+    speed: float | None = None,
     kind: str | None = None,
     coordinates: str | None = None,
     columns: Sequence[Column] | None = None,
@@ -76,7 +83,7 @@ def compare(
 ) -> Comparison:
     """Run each of several algorithms many times, and test which does best.
 
-    The keywords from `start` to `skip_empty` describe a route as they do for `solve`. Those from
+    The keywords from `start` to `skip_empty` describe stops as they do for `solve`. Those from
     `inequalities` to `mode` describe a function as they do for `minimize`.
 
     Args:
@@ -96,19 +103,17 @@ def compare(
         store: A file that keeps finished runs, so that an interrupted experiment resumes.
     """
     given = locals()
-    described = {*_keywords_of(load_route, ReadOptions), *_keywords_of(load_function)}
+    described = {*LOADING_KEYWORDS, *_keywords_of(load_function)}
     description = {name: given[name] for name in described if given.get(name) is not None}
     description.pop("executor", None)  # it runs the trials here, and not the objective
-    allowed = (
-        _keywords_of(load_route, ReadOptions) if bounds is None else _keywords_of(minimize_function)
-    )
+    allowed = LOADING_KEYWORDS if bounds is None else _keywords_of(minimize_function)
     check_keywords("compare, for this problem,", description, allowed)
     if bounds is None and callable(source):
         raise InputError("To compare algorithms on a function, give its bounds too.")
     problem = source
     if not isinstance(source, Problem):
         problem = (
-            load_route(source, **description).problem
+            load_stops(source, **description)[0]
             if bounds is None
             else load_function(source, bounds, **description)
         )

@@ -98,6 +98,7 @@ class Genome(ABC, Generic[G]):
     """A genome defines how candidates are written as rows of genes, crossed and mutated."""
 
     length: int
+    effort = 0  # of decoding a row, in genes, if that is more than its length
     shows_births = True  # whether the Birth view can show a row of genes
 
     @abstractmethod
@@ -204,7 +205,7 @@ class GeneticAlgorithm(Algorithm[P, G]):
 
     def _slices(self, count: int) -> list[int]:
         """Split `count` into batches small enough that Pause and time limits act promptly."""
-        most = 2 * (_GENES_PER_SLICE // (2 * self.genome.length) + 1)
+        most = 2 * (_GENES_PER_SLICE // (2 * max(self.genome.length, self.genome.effort)) + 1)
         if count <= most:
             return [count] if count else []
         return [min(most, count - done) for done in range(0, count, most)]

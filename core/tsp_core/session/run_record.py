@@ -65,7 +65,7 @@ class Replay(Struct):
         for problem, identities in zip(problems, self.identities or [], strict=False):
             if len(set(identities)) != len(record.identities(problem)):
                 raise ValueError("parts of the problem share an identity")
-            record.identities(problem)[:] = identities
+            record.set_identities(problem, identities)
         (first, settings), *later = ((problems[i], usual.changed(own)) for i, own in self.steps)
 
         def checked(row: Array) -> Array:

@@ -33,6 +33,21 @@ _VOCABULARY = {
     "town": "town city ort stadt ville commune ciudad localidad cidade citta comune miasto stad"
     " plaats woonplaats kaupunki postitoimipaikka postort gemeinde wohnort suburb locality город",
     "phone": "phone telephone tel telefon telefono telefone mobile cell handy puhelin телефон 电话",
+    "load": "load demand parcel package quantity qty box boxe crate pallet item piece unit carton"
+    " bag weight kg lb volume menge anzahl paket pakete gewicht kisten paletten colis poids bulto"
+    " paquete cantidad peso passenger",
+    "service": "service servicetime duration dwell unload unloading stoptime handling dauer"
+    " standzeit servicezeit duree minute min",
+    "opens": "open opening earliest ready readytime from after start begin von ab fruhestens"
+    " ouverture desde",
+    "closes": "close closing closed latest due duedate deadline until till before by to end bis"
+    " spatestens fermeture hasta",
+    "hours": "hour window timewindow tw slot time date min minute delivery deliver arrival at"
+    " offnungszeit offnungszeiten zeitfenster geoffnet lieferzeit horaire horario",
+    "vehicle": "vehicle van truck lorry driver courier fahrzeug fahrer vehicule vehiculo",
+    "not a vehicle": "type size class note phone tip instruction access km",
+    "not an amount": "id no nr code ref price cost fee type level date start end",
+    "depot": "depot warehouse lager deposito almacen entrepot",
     "not a street": "email mail web ip url",
     "region": "state province country county region",
     "from": "from origin source start von de desde origen origem depart src 起点",

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from tests.fleets import random_fleet
 from tests.support import random_problem
 from tsp_core.engine.formulas.operations import ARITY
 from tsp_core.engine.history import BEST
@@ -16,11 +17,15 @@ from tsp_core.kinds.regression.gallery import FIT_EXAMPLES
 
 PROBLEMS = {
     "route": lambda: random_problem(150),
+    "fleet": lambda: random_fleet(90, seed=1),
     "function": lambda: GALLERY["Pressure vessel"],
     "front": lambda: GALLERY["Two-bar truss: volume and stress"],
     "fit": FIT_EXAMPLES["Noisy wave"],
 }
 VALIDITY = {
+    "fleet": lambda problem, rows: np.array_equal(
+        problem.score(rows)[:, 1], (rows[:, problem.customers] < 0).sum(axis=1)
+    ),
     "route": lambda problem, rows: (np.sort(rows) == np.arange(len(problem))).all(),
     "function": lambda problem, rows: np.array_equal(problem.snapped(rows), rows),
     "front": lambda problem, rows: np.array_equal(problem.snapped(rows), rows),
@@ -79,7 +84,8 @@ def test_the_best_is_never_lost_while_settings_change(kind, name):
         run.advance()
     run.close()
     best = run.history.rows[:, BEST]
-    assert kind == "front" or (np.diff(best[np.isfinite(best)]) <= 0).all()  # a front is thinned
+    # A front is thinned, and a fleet's cost rises when it serves one more stop.
+    assert kind in ("front", "fleet") or (np.diff(best[np.isfinite(best)]) <= 0).all()
 
 
 def test_a_run_goes_on_after_being_cut_short_anywhere(kind, name):

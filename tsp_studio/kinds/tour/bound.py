@@ -5,6 +5,7 @@ import threading
 from PySide6.QtCore import QObject, Signal
 
 from tsp_core.engine.jobs import Job
+from tsp_core.engine.problem import Problem
 from tsp_core.engine.stopping import Reason, Stop
 from tsp_core.kinds.tour.algorithms.bound.ascent import lower_bounds
 from tsp_core.kinds.tour.problem import TourProblem
@@ -31,7 +32,7 @@ class BoundFinder(QObject):
     def is_busy(self) -> bool:
         return any(thread.is_alive() for thread in self._threads)
 
-    def follow(self, problem: TourProblem) -> None:
+    def follow(self, problem: Problem) -> None:
         """Drop a bound that no longer holds."""
         if self._problem is not None and not problem.is_same_task(self._problem):
             self._problem = self.value = None

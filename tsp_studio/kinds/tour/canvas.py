@@ -24,6 +24,7 @@ class RouteCanvas(RoutePicture):
     add_requested = Signal(object)  # coordinates
     move_requested = Signal(object, object)  # stops and their coordinates
     selected = Signal(object)
+    selection_shown = Signal(object)
     menu_requested = Signal(int, QPoint)  # a stop, or -1
 
     def __init__(self) -> None:
@@ -40,6 +41,10 @@ class RouteCanvas(RoutePicture):
         self.hint.hide()
         self._hint_timer = QTimer(self, singleShot=True, interval=_HINT_MS)
         self._hint_timer.timeout.connect(self.hint.hide)
+
+    def show_selection(self, stops: Array) -> None:
+        super().show_selection(stops)
+        self.selection_shown.emit(stops)
 
     def pixel_of(self, stop: int) -> QPoint:
         return QPointF(*Pixels(self.view).of(self.points[stop])).toPoint()

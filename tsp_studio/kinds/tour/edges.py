@@ -1,5 +1,7 @@
 """Draws the legs that the members of a population use, and those that a child inherits."""
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
@@ -27,16 +29,22 @@ class EdgePicture(RoutePicture):
         self._best_edges = np.empty(0, int)
         self._edges = Layer(self.view, self._draw_edges, z=1)
 
-    def show_origins(self, problem: TourProblem, edges: dict[str, Array]) -> None:
+    def show_origins(self, problem: Any, edges: dict[str, Array]) -> None:
         layers = [
             (own, origin_color(origin), 1.3 if origin in (BOTH, PLAIN) else 2.6)
             for origin, own in edges.items()
         ]
-        self._show_edges(problem, layers)
+        self._show_edges(problem.places, layers)
 
-    def show_population(self, problem: TourProblem, tours: Array, best: Array) -> str:
+    def show_population(self, problem: Any, tours: Array, best: Array) -> str:
         """Draw the population, and return a caption."""
-        (edges, shares), colors = edge_shares(tours), theme.colors
+        return self.show_shares(problem, *edge_shares(tours), edge_keys(best), len(best))
+
+    def show_shares(
+        self, problem: TourProblem, edges: Array, shares: Array, best: Array, size: int
+    ) -> str:
+        """Draw legs by the share of members that use them. `best` has the keys of its legs."""
+        colors = theme.colors
         shades = np.ceil(shares * _SHADES)
         layers = [
             (
@@ -46,9 +54,9 @@ class EdgePicture(RoutePicture):
             )
             for shade in range(1, _SHADES + 1)
         ]
-        before, self._best_edges = self._best_edges, edge_keys(best)
-        gained = np.setdiff1d(self._best_edges, before) if len(before) == len(best) else before[:0]
-        new_legs = edges_of(gained, len(best)), QColor(colors.orange), 3.0
+        before, self._best_edges = self._best_edges, best
+        gained = np.setdiff1d(self._best_edges, before) if problem is self.problem else before[:0]
+        new_legs = edges_of(gained, size), QColor(colors.orange), 3.0
         self._show_edges(problem, [*layers, new_legs])
         return "The more members use a leg, the stronger it is. Orange: new in the best."
 

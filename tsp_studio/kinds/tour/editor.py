@@ -214,7 +214,7 @@ class RouteEditor(QObject):
         problem = replace(self._places.problem, constraints=replace(self._constraints, **changes))
         try:
             if len(problem):
-                problem.check()
+                self._places.check(problem)
         except InputError as error:
             self._places.fail(error)
         else:

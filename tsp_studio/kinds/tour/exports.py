@@ -53,14 +53,15 @@ class RouteExports(QObject):
             [self.print_action, action(self, "Driver's sheet (.pdf)…", self.export_pdf)]
         )
         for suffix, kind in ROUTE_FORMATS.items():
-            entry = action(
-                self, f"{kind.label} ({suffix})…", functools.partial(self.export, suffix)
-            )
-            self.files[suffix] = entry
-            menu.addAction(entry)
+            self.add_format(suffix, kind.label)
             if suffix == ".html":
                 menu.addActions(self._links)
                 menu.addSeparator()
+
+    def add_format(self, suffix: str, name: str) -> None:
+        entry = action(self, f"{name} ({suffix})…", functools.partial(self.export, suffix))
+        self.files[suffix] = entry
+        self._space.export_menu.addAction(entry)
 
     def show_problem(self, problem: Any) -> None:
         formats = find_kind(problem.kind).exports

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -86,6 +87,8 @@ def swapped(options: ReadOptions) -> ReadOptions:
 
 
 class ImportDialog(QDialog):
+    changed = Signal(object)  # the reading, or None
+
     def __init__(
         self, parent: QWidget, tasks: BackgroundTasks, title: str, data: bytes, first: Attempt
     ) -> None:
@@ -145,13 +148,16 @@ class ImportDialog(QDialog):
         self.import_button.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
+        self.extras = column()
         top, bottom = (
             row(form, self.picture, spacing=14),
             row(column(self.message, self.notes, spacing=2), buttons, spacing=14),
         )
         top.setStretch(1, 1)
         bottom.setStretch(0, 1)
-        self.setLayout(column(top, self.cells, self._questions, bottom, margin=14, spacing=10))
+        self.setLayout(
+            column(top, self.cells, self.extras, self._questions, bottom, margin=14, spacing=10)
+        )
         self.resize(860, 600)
         self._show(first)
 
@@ -221,6 +227,7 @@ class ImportDialog(QDialog):
         self.message.setText(reading.sentence if reading else attempt.error)
         set_role(self.message, "" if reading else "error")
         show_text(self.notes, " ".join(reading.notes) if reading else "")
+        self.changed.emit(reading)
 
     def _show_questions(self, attempt: Attempt) -> None:
         for old in self._asked:

@@ -196,10 +196,13 @@ class RouteImporter:
             return
         reading = titled(reading, Path(incoming.name).stem)
         session, problem = self._session, reading.problem
+        if incoming.path is None:
+            problem = replace(problem, source=replace(problem.source or Source(), is_file=False))
+        pasted, reading = self.completed(replace(reading, problem=problem))
         if incoming.path is not None:
-            session.open_problem(problem, File(source=incoming.path, is_plain=is_plain))
+            is_plain &= pasted is problem
+            session.open_problem(pasted, File(source=incoming.path, is_plain=is_plain))
         else:
-            pasted = replace(problem, source=replace(problem.source or Source(), is_file=False))
             if not len(self._places.problem.listed):
                 session.edit(pasted, "Paste stops")
             else:
@@ -207,10 +210,17 @@ class RouteImporter:
             self._canvas.fit()
         self._tell([reading.sentence, *reading.notes], incoming)
 
+    def completed(self, reading: Reading) -> tuple[Any, Reading]:
+        """Return the problem to open for some stops, and the account of it."""
+        return reading.problem, reading
+
+    def offers(self) -> dict[str, Callable[[], object]]:
+        return {}
+
     def _tell(self, sentences: list[str], incoming: Incoming) -> None:
         try:
             self._session.problem.check()
-            self._banner.tell(" ".join(sentences))
+            self._banner.tell(" ".join(sentences), self.offers())
         except InputError as error:  # such as a stop outside the map
             self._banner.fail(" ".join([str(error), *sentences]))
         incoming.done()
@@ -218,7 +228,8 @@ class RouteImporter:
     def show_tour(self, problem: TourProblem, name: str, route: Array) -> None:
         """Draw another route through the same stops, and offer to start from it."""
         session = self._session
-        if session.problem is not problem:
+        if session.problem is not problem:  # it has been edited, or it has vehicles
+            self._banner.fail(f"{name} was not shown, as it is for one route through other stops.")
             return
         self._canvas.show_other_route(route)
         length, best = problem.length(route), session.document.best

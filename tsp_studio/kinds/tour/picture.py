@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 
 from tsp_core.engine.run import Snapshot
 from tsp_core.jit.decorators import Array
@@ -42,6 +42,7 @@ _MOST_DOTS = 12_000
 
 class RoutePicture(Plot):
     EMPTY = TourProblem(Stops.at([]))
+    _fitted: tuple[Array, object] | None = None  # an area, and the view that shows it
 
     def __init__(self, view: pg.ViewBox | None = None) -> None:
         super().__init__("Stops and route", view)
@@ -57,6 +58,7 @@ class RoutePicture(Plot):
         self.selection = NO_STOPS
         self._origin, self._zoom = np.zeros(2), 1.0
         self.itineraries: dict[int, Array] = {}  # by the index of their colour
+        self.standing_out: dict[int, tuple[str, str]] = {}  # replaces the marks of a route's ends
         self._snaps: Snaps | None = None  # where the stops join their streets
         self._lines: list[Array] = []
         self._other_line = self._unknown_legs = np.empty((0, 2))
@@ -160,6 +162,15 @@ class RoutePicture(Plot):
             QRectF(QPointF(*low), QPointF(*high)).adjusted(-least, -least, least, least),
             padding=0.07,
         )
+        self._fitted = np.array([low, high]), self.view.viewRange()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        """An area that was fitted stays whole, for example when a banner takes some height."""
+        fitted = self._fitted
+        is_unmoved = fitted is not None and fitted[1] == self.view.viewRange()
+        super().resizeEvent(event)
+        if fitted is not None and is_unmoved:
+            self.show_area(fitted[0])
 
     def flatten(self, positions: Array) -> Array:
         return (
@@ -208,6 +219,7 @@ class RoutePicture(Plot):
         on_streets = self.problem.roads is not None
         width = 1 if not is_sparse else 1.4 if len(self.points) >= 300 else 3 if on_streets else 2.2
         has_direction = self.problem.directed or {constraints.start, constraints.end} != {None}
+        has_direction |= self.route is None
         for (index, visits), line in zip(self.itineraries.items(), self._lines, strict=True):
             color = QColor(colors.of_vehicle(index))
             if on_streets:
@@ -286,7 +298,7 @@ class RoutePicture(Plot):
         colors, own = theme.colors, self.problem.constraints
         start = int(self.route[0]) if self.problem.roads and self.route is not None else own.start
         ends = (start, ("Start", colors.green)), (own.end, ("End", colors.red))
-        return {stop: look for stop, look in ends if stop is not None}
+        return self.standing_out or {stop: look for stop, look in ends if stop is not None}
 
     def _numbers(self, shown: Array) -> dict[int, tuple[int, str]]:
         """Return the visit number and the colour of the stops in view, on streets."""
@@ -295,7 +307,11 @@ class RoutePicture(Plot):
         numbers, in_view = dict[int, tuple[int, str]](), set(shown.tolist())
         for index, visits in self.itineraries.items():
             for number, stop in enumerate(visits.tolist(), int(self.route is not None)):
-                if stop in in_view and (number == 1 or stop != visits[0]):
+                if (
+                    stop in in_view
+                    and (number == 1 or stop != visits[0])
+                    and stop not in self.standing_out
+                ):
                     numbers.setdefault(stop, (number, theme.colors.of_vehicle(index)))
         return {
             stop: numbers[stop] for stop in self.selection.tolist() if stop in numbers

@@ -25,10 +25,13 @@ class Places(QObject):
 
     @property
     def problem(self) -> TourProblem:
-        return self._session.problem
+        return self._session.problem.places
 
     def edit(self, problem: TourProblem, description: str) -> None:
-        self._session.edit(problem, description)
+        self._session.edit(self._session.problem.with_places(problem), description)
+
+    def check(self, problem: TourProblem) -> None:
+        self._session.problem.with_places(problem).check()
 
     def fail(self, error: BaseException) -> None:
         self.reverted.emit()

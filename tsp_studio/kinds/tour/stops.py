@@ -79,7 +79,7 @@ class StopsPanel(QWidget):
         self.pages = QTabWidget(documentMode=True)
         by_keyboard(self.pages.tabBar())
         self.pages.addTab(holder(column(self.search, table, spacing=4)), "Stops")
-        self.pages.addTab(self.order, "Visiting order")
+        self.pages.addTab(self.order, "Order")
         self.shape_row = row(self.shape, self.unit)
         self.shape_row.setStretch(0, 1)
         self.setLayout(

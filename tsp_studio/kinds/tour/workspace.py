@@ -4,10 +4,11 @@ import functools
 import math
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from tsp_core.engine.algorithm import Best
 from tsp_core.engine.run import Snapshot
@@ -52,10 +53,12 @@ def _sample(path: Path) -> TourProblem:
     return replace(read_problem(path).problem, source=None)
 
 
-class RouteWorkspace(SearchWorkspace[TourProblem]):
+class RouteWorkspace(SearchWorkspace[Any]):
     title = "Route"
     importer: RouteImporter
-    race_picture, edge_picture = RaceRoute, EdgePicture
+    importer_type = RouteImporter
+    race_picture: ClassVar[Any] = RaceRoute
+    edge_picture: ClassVar[Any] = EdgePicture
 
     def __init__(self, services: Services) -> None:
         super().__init__(services, TourProblem(Stops.at([])))
@@ -70,7 +73,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.stops = StopsPanel(self.open_requested.emit, samples, generators, self.travel)
         self.editor = RouteEditor(self.places, self.canvas, self.stops)
         self.reorderer = Reorderer(self.session, self.canvas, self.stops.order, self.banner)
-        self.importer = RouteImporter(
+        self.importer = self.importer_type(
             self.session, services, self.banner, self.canvas, self.places, self.travel
         )
         self.invitation = Invitation(
@@ -87,7 +90,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
                 )
             ),
         )
-        self.exports = RouteExports(self, self.canvas, self._result)
+        self.exports = RouteExports(self, self.canvas, self.result_on_display)
         self.menu_entries["File"] += [
             action(self, "New &map", self.new_map),
             samples,
@@ -115,8 +118,12 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
             ),
         ]
         self.canvas.add_corner_button("fit-to-screen-outline", "Fit (Ctrl+0)", self.canvas.fit)
-        self.build(self.stops, self.canvas)
+        self.build(self.stops, self.extend())
         self.setFocusProxy(self.canvas)
+
+    def extend(self) -> QWidget:
+        """Let a subclass add its own parts. Return what goes in the middle."""
+        return self.canvas
 
     def _source_menus(self) -> tuple[QMenu, QMenu]:
         samples, generators = QMenu("E&xamples", self), QMenu("Ma&ke cities", self)
@@ -132,7 +139,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         return _sample(SAMPLES / f"{lesson.source['sample']}.csv")
 
     def describe_problem(self) -> str:
-        nouns = ("city", "cities") if self.problem.geometry == "planar" else ("stop",)
+        nouns = ("city", "cities") if self.problem.places.geometry == "planar" else ("stop",)
         return counted(len(self.problem), *nouns)
 
     def figure(self, best: Best) -> str:
@@ -145,9 +152,9 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
     # Showing.
 
     def show_problem(self, is_new: bool) -> None:
-        problem = self.problem
+        problem = self.problem.places
         self._shown = None
-        self.bound.follow(problem)
+        self.bound.follow(self.problem)
         self.progress.show_bound(self.bound.value)
         self.canvas.show_problem(problem, refit=is_new)
         self.stops.show_problem(problem, is_new)
@@ -155,7 +162,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
         self.editor.select(self.canvas.selection)
         self.invitation.set_visible(len(problem) == 0 and not problem.on_globe)
         self.travel.show_problem(problem)
-        self.exports.show_problem(problem)
+        self.exports.show_problem(self.problem)
         if problem.roads and self.reorderer.can_fit_in:
             offers = {"Fit in the changes": self.reorderer.fit_in}
             self.banner.tell("Keep the present order, or press Run to plan afresh.", offers)
@@ -216,11 +223,11 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
     # Getting stops.
 
     def open_sample(self, path: Path) -> None:
-        problem, town = _sample(path), MAPS / f"{path.stem}.osm.pbf"
+        problem, town = _sample(path), MAPS / f"{path.stem.split()[0]} streets.osm.pbf"
 
         def take(ready: TourProblem) -> None:
             file = File(source=path, is_plain=ready is problem)
-            self.session.replace_problem(ready, f"Open {path.stem}", file)
+            self.session.replace_problem(self.sample_problem(ready), f"Open {path.stem}", file)
 
         def on_streets(progress: Progress) -> TourProblem:
             return ready_to_draw(problem.on_streets(Streets(Extract.at(town)), progress))
@@ -229,6 +236,9 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
             self.services.tasks.start_long(f"Opening {path.stem}", on_streets, take, self.fail)
         else:
             take(problem)
+
+    def sample_problem(self, places: TourProblem) -> Any:
+        return places
 
     def new_map(self) -> None:
         self.session.replace_problem(TourProblem(Stops.at([]), Rule.SPHERE, unit="km"), "New map")
@@ -246,7 +256,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
 
     def _ask_for_tour(self) -> None:
         if path := self.services.ask_open_path("Open a tour", "Tours (*.tour);;All files (*)"):
-            problem = self.problem
+            problem = self.problem.places
             self.services.tasks.start(
                 f"Reading {path.name}",
                 lambda: read_route(path, problem),
@@ -256,7 +266,7 @@ class RouteWorkspace(SearchWorkspace[TourProblem]):
 
     # Exporting.
 
-    def _result(self) -> Tour | None:
+    def result_on_display(self) -> Any:
         run = self.session.snapshot
         if run is None or run.best is None or not run.problem.is_same_task(self.problem):
             return None

@@ -11,7 +11,7 @@ from tsp_core.kinds.tour.graph import Graph
 from tsp_core.kinds.tour.problem import TourProblem
 
 
-def _layers(size: int, **layers: set[int]) -> dict[str, Array]:
+def layers_of(size: int, **layers: set[int]) -> dict[str, Array]:
     return {origin: edges_of(np.array(sorted(keys), int), size) for origin, keys in layers.items()}
 
 
@@ -19,7 +19,7 @@ def inheritance(a: set[int], b: set[int], child: set[int], size: int) -> Stage:
     layers = {BOTH: child & a & b, A: child & a - b, B: child & b - a, NEW: child - a - b}
     text = "Its legs: {} from both parents, {} from A, {} from B, and {} from neither."
     return Stage(
-        "The child", text.format(*map(len, layers.values())), edges=_layers(size, **layers)
+        "The child", text.format(*map(len, layers.values())), edges=layers_of(size, **layers)
     )
 
 
@@ -46,22 +46,22 @@ def edge_assembly(mating: Sequence[Array], problem: TourProblem, child_number: i
         Stage(
             "Parents",
             "Members are paired at random. Grey legs are in both.",
-            edges=_layers(size, both=a & b, A=a - b, B=b - a),
+            edges=layers_of(size, both=a & b, A=a - b, B=b - a),
         ),
         Stage(
             "A cycle",
             f"Where they differ, legs of A and B alternate in cycles. This one has {len(cycle)}.",
-            edges=_layers(size, plain=a - cycle, A=cycle & a, B=cycle & b),
+            edges=layers_of(size, plain=a - cycle, A=cycle & a, B=cycle & b),
         ),
         Stage(
             "Exchange",
             "A loses its legs in the cycle and gets B's.",
-            edges=_layers(size, A=a - cycle, B=cycle & b),
+            edges=layers_of(size, A=a - cycle, B=cycle & b),
         ),
         Stage(
             "Repair",
             repair,
-            edges=_layers(size, both=child & loose, new=child - loose, plain=loose - child),
+            edges=layers_of(size, both=child & loose, new=child - loose, plain=loose - child),
         ),
         inheritance(a, b, child, size),
     ]

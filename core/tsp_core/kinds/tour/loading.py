@@ -103,6 +103,8 @@ def find_stop(problem: TourProblem, stop: StopName) -> int:
 def read_source(source: Any, options: ReadOptions, read_cells: GridReader = read_grid) -> Reading:
     if isinstance(source, str | os.PathLike):
         return read_problem(source, options, read_cells)
+    if isinstance(source, Reading):
+        return source
     if isinstance(source, TourProblem):
         return Reading(source, counted(len(source), "stop"))
     return read_values(source, options, read_cells)
@@ -128,6 +130,10 @@ def with_costs_from(reading: Reading, source: Any, options: ReadOptions) -> Read
     costs = read_source(source, replace(options, kind="matrix") if is_array else options)
     with naming(source) if is_file else contextlib.nullcontext():
         problem, how = with_given_costs(reading.problem, costs.problem)
+    # OSRM's reply states no units, but its documentation does.
+    for key, unit in (("durations", "s"), ("distances", "m")):
+        if any(fact.startswith(f'the list is "{key}"') for fact in costs.facts):
+            problem = replace(problem, matrix_unit=problem.matrix_unit or unit)
     origin = Path(source).name if is_file else "the matrix"
     return replace(
         reading,

@@ -262,20 +262,31 @@ class TourProblem(Problem):
         routes = (new_index[previous.route_of(tour)] for tour in candidates)
         return np.array([self.tour_of(route) for route in carry_over(routes, self.space)])
 
-    def can_adopt(self, previous: "TourProblem") -> bool:
+    def can_adopt(self, previous: Problem) -> bool:
+        if not isinstance(previous, TourProblem):
+            return False
         return bool(np.isin(self.stops.identities, previous.stops.identities).any())
 
     @property
     def unit_size(self) -> float:
         return self.km_per_unit
 
-    def is_same_task(self, other: "TourProblem") -> bool:
+    def is_same_task(self, other: Problem) -> bool:
         return (
-            self.stops.points is other.stops.points
+            isinstance(other, TourProblem)
+            and self.stops.points is other.stops.points
             and self.matrix is other.matrix
             and (self.rule, self.unit) == (other.rule, other.unit)
             and self.constraints == other.constraints
         )
+
+    @property
+    def places(self) -> "TourProblem":
+        """Return the stops with their costs. A fleet has this too, so one editor serves both."""
+        return self
+
+    def with_places(self, places: "TourProblem") -> "TourProblem":
+        return places
 
     def with_stops(self, stops: Stops) -> "TourProblem":
         """Return a copy of this problem in which stops were added, moved or removed."""

@@ -15,7 +15,7 @@ from tsp_core.kinds.tour.formats.layouts import Reading
 from tsp_core.kinds.tour.formats.map_links import BROWSER_WAYPOINTS
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.reordering import directed_as, moved_in_route, reversed_route
-from tsp_core.kinds.tour.trip import Trip
+from tsp_core.kinds.tour.trip import LeftOut, Trip
 from tsp_core.tables.files import FilePath
 
 
@@ -28,6 +28,10 @@ class Travelled(Outcome):
     read: str = ""  # one sentence on how the input was read
     notes: list[str] = field(default_factory=list)
     waypoints: int = field(default=BROWSER_WAYPOINTS, repr=False)  # in each map link
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        return []
 
     def save(self, path: FilePath, waypoints: int = BROWSER_WAYPOINTS) -> None:
         """Export the result in the format that the file's ending names.

@@ -13,6 +13,8 @@ from tsp_core.kinds.tour.globe import great_circles
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.tables.address_columns import addresses_of
 
+LeftOut = tuple[int, str, str]  # the index and the name of a stop that is not served, and why
+
 
 @dataclass(frozen=True, eq=False)
 class Trip:
@@ -22,6 +24,8 @@ class Trip:
     columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # more on each visit
     facts: Sequence[str] = ()  # more on the whole trip
     first_number: int = 1  # of the visits; a depot has 0
+    color: int = 0  # an index, so that a vehicle has the same one in every picture
+    served: int | None = None  # the number of its stops, if some visits are to depots
 
     @staticmethod
     def of(problem: TourProblem, route: Array) -> "Trip":

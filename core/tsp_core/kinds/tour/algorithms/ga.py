@@ -14,32 +14,18 @@ from tsp_core.kinds.tour.birth import inheritance
 from tsp_core.kinds.tour.diversity import edge_keys
 from tsp_core.kinds.tour.neighbours import Neighbours, nearest_neighbours
 from tsp_core.kinds.tour.problem import TourProblem
-from tsp_core.operators import ordinal, permutations
-from tsp_core.operators.genetic import GaSettings, GeneticAlgorithm, Genome
-from tsp_core.operators.operator import Operator, Report
+from tsp_core.operators import ordinal
+from tsp_core.operators.genetic import GeneticAlgorithm, Genome, with_default
+from tsp_core.operators.operator import Report
+from tsp_core.operators.orderings import OrderGenome, OrderSettings
 
 _PATH_ONLY = ("representation", ("path",))
 
 
 @dataclass(frozen=True)
-class TourGaSettings(GaSettings):
-    crossover: str = setting(
-        "pmx",
-        "Crossover",
-        "What a child inherits: PMX keeps the positions of cities, order crossover their sequence,"
-        " and edge recombination the legs between them, which matter most.",
-        choices=permutations.CROSSOVERS.labels,
-        primary=True,
-        only_if=_PATH_ONLY,
-    )
-    mutation: str = setting(
-        "swap",
-        "Mutation",
-        "Swap two cities, reverse a stretch, or move one city. Reversing disturbs the fewest legs.",
-        choices=permutations.MUTATIONS.labels,
-        primary=True,
-        only_if=_PATH_ONLY,
-    )
+class TourGaSettings(OrderSettings):
+    crossover: str = with_default(OrderSettings, "crossover", "pmx", only_if=_PATH_ONLY)
+    mutation: str = with_default(OrderSettings, "mutation", "swap", only_if=_PATH_ONLY)
     representation: str = setting(
         "path",
         "Representation",
@@ -79,18 +65,7 @@ class TourGenome(Genome[TourGaSettings]):
         return nearest_neighbours(self._costs, 12)
 
 
-class PathGenome(TourGenome):
-    def crossover(self, settings: TourGaSettings) -> Operator:
-        return permutations.CROSSOVERS[settings.crossover]
-
-    def cross(
-        self, parents: Array, settings: TourGaSettings, stream: Array, report: Report
-    ) -> Array:
-        return self.crossover(settings).apply(parents, settings.crossover_rate, stream, report)
-
-    def mutate(self, genes: Array, settings: TourGaSettings, stream: Array) -> None:
-        permutations.MUTATIONS[settings.mutation].apply(genes, settings.mutation_rate, stream)
-
+class PathGenome(TourGenome, OrderGenome[TourGaSettings]):
     def gene_names(self, problem: TourProblem) -> list[str]:
         """Shorten the names, unless that makes two alike: then the stops are numbered."""
         short = [name[:3] for name in problem.stops.names]

@@ -1,7 +1,6 @@
 """Draws a route as an SVG for a pen plotter, or as a plain PNG."""
 
 import io
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +13,10 @@ _LONGER_SIDE_MM, _MARGIN_MM = 190.0, 10.0
 _PIXELS_PER_MM = 8
 # These tell vehicles apart on white. The first five are Okabe and Ito's, for the colour-blind.
 COLORS = ("#0072b2", "#d98f00", "#00875f", "#b85c8f", "#c44e00", "#6a51a3", "#2a9db5", "#7a6a1f")
+
+
+def color_of(trip: Trip) -> str:
+    return COLORS[trip.color % len(COLORS)]
 
 
 def trip_line(trip: Trip, projection: Projection | None) -> Array:
@@ -44,7 +47,8 @@ def strokes_of(line: Array) -> list[Array]:
 def svg_text(trips: Sequence[Trip]) -> str:
     drawings, (width, height) = _on_paper(trips)
     paths = []
-    for trip, strokes, color in zip(trips, drawings, itertools.cycle(COLORS), strict=False):
+    for trip, strokes in zip(trips, drawings, strict=True):
+        color = color_of(trip)
         closes = trip.is_loop and len(strokes) == 1
         path = " ".join(
             "M " + " L ".join(f"{x:.4f},{y:.4f}" for x, y in own[: -1 if closes else None].tolist())
@@ -68,7 +72,7 @@ def png_bytes(trips: Sequence[Trip]) -> bytes:
     scale = 2 * _PIXELS_PER_MM  # drawn at double size, then reduced, for smooth lines
     image = Image.new("RGB", (round(sheet[0] * scale), round(sheet[1] * scale)), "white")
     pen, few = ImageDraw.Draw(image), len(trips[0].problem) <= 2000
-    for strokes, color in zip(drawings, itertools.cycle(COLORS), strict=False):
+    for strokes, color in zip(drawings, map(color_of, trips), strict=True):
         for stroke in strokes:
             pen.line((stroke * scale).ravel().tolist(), color, width=6 if few else 2)
         if few and not trips[0].problem.on_globe:

@@ -14,14 +14,20 @@ def _export(label: str, write: Callable[[list[Trip]], str | bytes], **conditions
 
 
 _ON_GLOBE: dict[str, Any] = {
-    "applies": lambda problem: problem.on_globe,
+    "applies": lambda problem: problem.places.on_globe,
     "needs": "stops with latitude and longitude",
 }
-# These take any result that has `trips` and `waypoints`.
+# These take any result that has `trips`, `waypoints` and `left_out`.
 TRIP_FORMATS = {
-    ".html": Export("Driver's page", lambda result: sheet_html(result.trips, result.waypoints)),
-    ".xlsx": _export("Excel workbook", spreadsheet.route_xlsx),
-    ".csv": _export("Spreadsheet", spreadsheet.route_csv),
+    ".html": Export(
+        "Driver's page", lambda result: sheet_html(result.trips, result.waypoints, result.left_out)
+    ),
+    ".xlsx": Export(
+        "Excel workbook", lambda result: spreadsheet.route_xlsx(result.trips, result.left_out)
+    ),
+    ".csv": Export(
+        "Spreadsheet", lambda result: spreadsheet.route_csv(result.trips, result.left_out)
+    ),
     ".svg": _export("Line drawing", drawing.svg_text),
     ".png": _export("Picture", drawing.png_bytes),
     ".gpx": _export("GPS route", gpx.gpx_text, **_ON_GLOBE),

@@ -1,14 +1,13 @@
 """Makes the sheet that a driver follows: a numbered map, and then each stop."""
 
 import base64
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from tsp_core.errors import InputError, counted
-from tsp_core.kinds.tour.formats.drawing import COLORS
+from tsp_core.kinds.tour.formats.drawing import color_of
 from tsp_core.kinds.tour.formats.map_links import (
     BROWSER_WAYPOINTS,
     MapLink,
@@ -17,7 +16,7 @@ from tsp_core.kinds.tour.formats.map_links import (
     qr_png,
 )
 from tsp_core.kinds.tour.formats.sheet_map import map_svg
-from tsp_core.kinds.tour.trip import Trip
+from tsp_core.kinds.tour.trip import LeftOut, Trip
 from tsp_core.roads.costs import TRAVELLERS
 from tsp_core.tables.address_columns import addresses_of, phone_numbers
 from tsp_core.tables.amounts import measures_phrase
@@ -54,12 +53,12 @@ def sheets_of(trips: Sequence[Trip], waypoints: int = BROWSER_WAYPOINTS) -> list
         Sheet(
             " · ".join(filter(None, [trip.vehicle, trip.problem.title])) or "Route",
             _summary(trip),
-            color,
-            map_svg(trip, color),
+            color_of(trip),
+            map_svg(trip, color_of(trip)),
             _visits(trip),
             map_links(trip, waypoints) if trip.problem.on_globe else [],
         )
-        for trip, color in zip(trips, itertools.cycle(COLORS), strict=False)
+        for trip in trips
     ]
 
 
@@ -69,7 +68,7 @@ def _summary(trip: Trip) -> str:
         totals += f" {TRAVELLERS[problem.roads.streets.travel]}"
     elif problem.on_globe and problem.matrix is None:
         totals += " in straight lines"
-    stops = len(trip.stops) - (not trip.first_number)
+    stops = trip.served or len(trip.stops)
     return " · ".join([counted(stops, "stop"), totals, *trip.facts])
 
 
@@ -112,7 +111,9 @@ def render(template: str, **values: Any) -> str:
     return templates.get_template(template).render(values)
 
 
-def sheet_html(trips: Sequence[Trip], waypoints: int = BROWSER_WAYPOINTS) -> str:
+def sheet_html(
+    trips: Sequence[Trip], waypoints: int = BROWSER_WAYPOINTS, left_out: Sequence[LeftOut] = ()
+) -> str:
     """Write one page that needs no other file, with a sheet for each trip."""
     title = trips[0].problem.title or "Route"
-    return render("page.html", title=title, sheets=sheets_of(trips, waypoints))
+    return render("page.html", title=title, sheets=sheets_of(trips, waypoints), left_out=left_out)

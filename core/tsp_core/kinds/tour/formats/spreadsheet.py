@@ -10,7 +10,7 @@ import numpy as np
 
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.stops import Source
-from tsp_core.kinds.tour.trip import Trip
+from tsp_core.kinds.tour.trip import LeftOut, Trip
 from tsp_core.tables.table import Table
 from tsp_core.tables.writing import FORMULA_START, csv_text, xlsx_bytes
 
@@ -48,18 +48,23 @@ def _columns(trip: Trip) -> list[tuple[str, Sequence[Any]]]:
     return columns + sums
 
 
-def _table(trips: Sequence[Trip]) -> tuple[list[str], Iterator[Sequence[Any]]]:
+def _table(
+    trips: Sequence[Trip], left_out: Sequence[LeftOut]
+) -> tuple[list[str], Iterator[Sequence[Any]]]:
     tables = list(map(_columns, trips))
     rows = (zip(*(cells for _, cells in table), strict=True) for table in tables)
-    return [title for title, _ in tables[0]], itertools.chain.from_iterable(rows)
+    titles = [title for title, _ in tables[0]]
+    blanks = [""] * (len(titles) - 4)
+    left = ([f"not served: {why}", "", index + 1, name, *blanks] for index, name, why in left_out)
+    return titles, itertools.chain(*rows, left)
 
 
-def route_csv(trips: Sequence[Trip]) -> str:
-    return csv_text(*_table(trips), *_style(trips[0].problem.source or Source()))
+def route_csv(trips: Sequence[Trip], left_out: Sequence[LeftOut] = ()) -> str:
+    return csv_text(*_table(trips, left_out), *_style(trips[0].problem.source or Source()))
 
 
-def route_xlsx(trips: Sequence[Trip]) -> bytes:
-    return xlsx_bytes(*_table(trips), (trips[0].problem.source or Source()).decimal)
+def route_xlsx(trips: Sequence[Trip], left_out: Sequence[LeftOut] = ()) -> bytes:
+    return xlsx_bytes(*_table(trips, left_out), (trips[0].problem.source or Source()).decimal)
 
 
 def _style(source: Source) -> tuple[str, str]:

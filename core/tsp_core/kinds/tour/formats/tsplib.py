@@ -1,91 +1,39 @@
 """Reads TSPLIB problems, and reads and writes TSPLIB tours (Reinelt, 1991)."""
 
-import itertools
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from tsp_core.errors import InputError, counted, quoted
+from tsp_core.errors import InputError, counted
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.constraints import RouteConstraints
 from tsp_core.kinds.tour.distances import Rule
 from tsp_core.kinds.tour.formats.layouts import Reading
 from tsp_core.kinds.tour.formats.plausibility import check_plane
+from tsp_core.kinds.tour.formats.sections import Part, parts_of, required, unsupported
 from tsp_core.kinds.tour.problem import TourProblem, check_matrix_size
 from tsp_core.kinds.tour.stops import MAX_STOPS, Stops
-from tsp_core.tables.numbers import bad_cell, parse_numbers
+from tsp_core.tables.numbers import bad_cell
 from tsp_core.tables.options import ReadOptions
 
 SIGNATURE = re.compile(r"^[ \t]*(?:[A-Z_]+_SECTION\b|DIMENSION[ \t]*:)", re.MULTILINE | re.I)
-_KEYWORD = re.compile(
-    r"^[ \t]*(?:([A-Z_]+_SECTION)\b[ \t]*:?|(EOF)\b|([A-Z_]+)[ \t]*:(.*)|(?:#|```).*)",
-    re.MULTILINE | re.IGNORECASE,
-)
 _RULES = {rule.name: rule for rule in (Rule.EUC_2D, Rule.CEIL_2D, Rule.ATT, Rule.GEO)}
 # A column-wise triangle is the opposite row-wise one, and the matrix is symmetric.
 _UPPER = {"UPPER_ROW": 1, "LOWER_COL": 1, "UPPER_DIAG_ROW": 0, "LOWER_DIAG_COL": 0}
 _LOWER = {"LOWER_ROW": -1, "UPPER_COL": -1, "LOWER_DIAG_ROW": 0, "UPPER_DIAG_COL": 0}
 
 
-@dataclass(frozen=True)
-class _Part:
-    """Holds a keyword's value or a section's body, with the line on which it begins."""
-
-    line: int
-    text: str
-
-    def place(self, token: int) -> str:
-        for offset, line in enumerate(self.text.split("\n")):
-            token -= len(line.split())
-            if token < 0:
-                return f"Line {self.line + offset}"
-        return f"Line {self.line + self.text.rstrip().count(chr(10))}"
-
-    @property
-    def word(self) -> str:
-        return next(iter(self.text.upper().split()), "")  # remarks may follow
-
-    def numbers(self) -> Array:
-        tokens = self.text.split()
-        return parse_numbers(tokens, self.place)
-
-
-def _parts(text: str) -> dict[str, _Part]:
-    parts: dict[str, _Part] = {}
-    matches, line, counted = list(_KEYWORD.finditer(text)), 1, 0
-    keywords = [match for match in matches if any(match.groups())]
-    for match, following in itertools.zip_longest(keywords, keywords[1:]):
-        line, counted = line + text.count("\n", counted, match.start()), match.start()
-        if match[2]:
-            break
-        name = (match[1] or match[3]).upper()
-        body = text[match.end() : following.start() if following else None]
-        if name in parts and name != "COMMENT":
-            raise InputError(f"Line {line}: {name} is given a second time.")
-        parts[name] = _Part(line, re.sub("(?:#|```).*", "", body) if match[1] else match[4].strip())
-    return parts
-
-
-def _required(parts: dict[str, _Part], name: str) -> _Part:
-    if name not in parts:
-        raise InputError(f"The file has no {name}. Has it been cut short?")
-    return parts[name]
-
-
-def _unsupported(parts: dict[str, _Part], name: str, known: list[str]) -> InputError:
-    part = parts[name]
-    return InputError(
-        f"Line {part.line}: {name} {quoted(part.text)} is not one of {', '.join(known)}."
-    )
-
-
 def read_problem(text: str, options: ReadOptions) -> Reading:
-    parts = _parts(text)
+    parts = parts_of(text)
     if "TOUR_SECTION" in parts and "EDGE_WEIGHT_TYPE" not in parts:
         raise InputError("This file holds a tour, but not its cities. Open the problem first.")
     if "TYPE" in parts and parts["TYPE"].word not in ("TSP", "ATSP"):
-        raise _unsupported(parts, "TYPE", ["TSP", "ATSP"])
+        raise unsupported(parts, "TYPE", ["TSP", "ATSP"])
+    return read_places(parts, options)
+
+
+def read_places(parts: dict[str, Part], options: ReadOptions) -> Reading:
     size = _dimension(parts)
     weights = parts["EDGE_WEIGHT_TYPE"].word if "EDGE_WEIGHT_TYPE" in parts else ""
     if weights == "EXPLICIT" or (not weights and "EDGE_WEIGHT_SECTION" in parts):
@@ -95,9 +43,9 @@ def read_problem(text: str, options: ReadOptions) -> Reading:
                 (problem.matrix == options.no_leg) & ~np.eye(len(problem), dtype=bool)
             ] = np.inf
     elif not weights:
-        problem = _bare_problem(*_nodes(_required(parts, "NODE_COORD_SECTION"), size), options)
+        problem = _bare_problem(*_nodes(required(parts, "NODE_COORD_SECTION"), size), options)
     elif weights in _RULES:
-        points, names = _nodes(_required(parts, "NODE_COORD_SECTION"), size)
+        points, names = _nodes(required(parts, "NODE_COORD_SECTION"), size)
         if weights == "GEO":  # latitude first, written as degrees.minutes
             whole = np.trunc(points)
             points = (whole + 5.0 * (points - whole) / 3.0)[:, ::-1]
@@ -105,10 +53,10 @@ def read_problem(text: str, options: ReadOptions) -> Reading:
             Stops.at(points, names), _RULES[weights], unit="km" * (weights == "GEO")
         )
     else:
-        raise _unsupported(parts, "EDGE_WEIGHT_TYPE", [*_RULES, "EXPLICIT"])
+        raise unsupported(parts, "EDGE_WEIGHT_TYPE", [*_RULES, "EXPLICIT"])
     if "FIXED_EDGES_SECTION" in parts:
         section = parts["FIXED_EDGES_SECTION"]
-        ends = _stops_of_ids(section, problem).tolist()
+        ends = stops_of_ids(section, problem).tolist()
         if len(ends) % 2:
             raise InputError(f"{section.place(len(ends) - 1)}: a fixed edge needs two nodes.")
         problem = replace(
@@ -129,7 +77,7 @@ def _bare_problem(points: Array, names: list[str], options: ReadOptions) -> Tour
     return TourProblem.from_points(points, options.coordinates, names, lambda i: f"Node {names[i]}")
 
 
-def _dimension(parts: dict[str, _Part]) -> int | None:
+def _dimension(parts: dict[str, Part]) -> int | None:
     if "DIMENSION" not in parts:
         return None
     part = parts["DIMENSION"]
@@ -139,7 +87,7 @@ def _dimension(parts: dict[str, _Part]) -> int | None:
     return int(float(part.word))
 
 
-def _nodes(section: _Part, size: int | None) -> tuple[Array, list[str]]:
+def _nodes(section: Part, size: int | None) -> tuple[Array, list[str]]:
     for offset, line in enumerate(section.text.split("\n")):
         if len(line.split()) not in (0, 3):
             raise bad_cell(f"Line {section.line + offset}", line.strip(), "a node's id, x and y")
@@ -157,14 +105,14 @@ def _nodes(section: _Part, size: int | None) -> tuple[Array, list[str]]:
     return rows[:, 1:], list(map(str, ids.astype(np.int64).tolist()))
 
 
-def _explicit_problem(parts: dict[str, _Part], size: int | None) -> TourProblem:
-    _required(parts, "DIMENSION")
+def _explicit_problem(parts: dict[str, Part], size: int | None) -> TourProblem:
+    required(parts, "DIMENSION")
     assert size is not None
     check_matrix_size(size)
-    layout = _required(parts, "EDGE_WEIGHT_FORMAT").word
+    layout = required(parts, "EDGE_WEIGHT_FORMAT").word
     if layout not in ("FULL_MATRIX", *_UPPER, *_LOWER):
-        raise _unsupported(parts, "EDGE_WEIGHT_FORMAT", ["FULL_MATRIX", *_UPPER, *_LOWER])
-    section = _required(parts, "EDGE_WEIGHT_SECTION")
+        raise unsupported(parts, "EDGE_WEIGHT_FORMAT", ["FULL_MATRIX", *_UPPER, *_LOWER])
+    section = required(parts, "EDGE_WEIGHT_SECTION")
     weights, given = section.numbers(), np.ones((size, size), bool)
     if layout != "FULL_MATRIX":
         given = (
@@ -199,7 +147,7 @@ def _ids(problem: TourProblem) -> Array:
     return np.arange(1, len(problem) + 1)
 
 
-def _stops_of_ids(section: _Part, problem: TourProblem) -> Array:
+def stops_of_ids(section: Part, problem: TourProblem) -> Array:
     """Return the stops that a section lists before its closing -1."""
     wanted = section.numbers()
     wanted = wanted[: np.append(wanted, -1).tolist().index(-1)]
@@ -214,8 +162,8 @@ def _stops_of_ids(section: _Part, problem: TourProblem) -> Array:
 
 
 def read_tour(text: str, problem: TourProblem) -> Array:
-    section = _required(_parts(text), "TOUR_SECTION")
-    route = _stops_of_ids(section, problem)
+    section = required(parts_of(text), "TOUR_SECTION")
+    route = stops_of_ids(section, problem)
     if len(route) == len(problem) + 1 and route[0] == route[-1]:
         route = route[:-1]
     visits = np.bincount(route, minlength=len(problem))

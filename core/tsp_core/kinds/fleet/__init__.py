@@ -1,0 +1,1 @@
+"""Plans routes for several vehicles, with loads and opening hours."""

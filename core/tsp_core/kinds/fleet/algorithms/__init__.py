@@ -1,0 +1,1 @@
+"""Holds the searches for a fleet's plan."""

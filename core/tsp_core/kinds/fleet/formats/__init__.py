@@ -1,0 +1,1 @@
+"""Reads and writes the files that are particular to fleets."""

@@ -1,0 +1,1 @@
+"""Adds vehicles to the Route workspace."""
