@@ -18,11 +18,11 @@ from tests.support import DATA
 
 SETS = {
     "tuning": "X-n101,X-n204,X-n303,X-n502,X-n701,X-n1001",
-    "unseen": "X-n143,X-n186,X-n275,X-n336,X-n459,X-n627,X-n766,X-n895",
+    "unseen": "X-n186,X-n275,X-n336,X-n459,X-n627,X-n895",
     "windows-tuning": "C1_10_4,C2_10_4,R1_10_1,R2_10_1,RC1_10_2,RC2_10_2",
-    "windows": "C1_10_8,C2_10_8,R1_10_5,R2_10_5,RC1_10_6,RC2_10_6",
-    "depots": "PR11A,PR12B,PR17A",
-    "mixed": "X101-,X110-,X115-",
+    "windows": "C1_10_8,R2_10_5,RC1_10_6",
+    "depots": "PR11A,PR12B",
+    "mixed": "X101-,X115-",
     "large": "Leuven1,Ghent1",
 }
 

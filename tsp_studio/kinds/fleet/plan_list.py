@@ -1,7 +1,7 @@
 """Lists each vehicle with its totals and its stops. Dragging a stop to another ties it there."""
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QDropEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
@@ -62,6 +62,9 @@ class PlanList(QTreeWidget):
         item.setData(0, _VEHICLE, vehicle)
         item.setData(0, Qt.ItemDataRole.DecorationRole, QColor(color))
         item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsDragEnabled)
+        item.setSizeHint(
+            0, QSize(0, (text.count("\n") + 1) * self.fontMetrics().lineSpacing() + 10)
+        )
         item.setChildIndicatorPolicy(item.ChildIndicatorPolicy.ShowIndicator)
         item.setExpanded(vehicle in self._open)
 

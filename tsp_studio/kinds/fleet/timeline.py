@@ -122,8 +122,9 @@ class DayTimeline(QWidget):
                 QRectF(left, y - half, width, 2 * half), QColor(colors.text) if is_chosen else color
             )
             opens, closes = own.problem.orders.hours[stop]
-            is_limiting = opens > self._span[0] or closes < self._span[1]
-            if is_limiting and (is_chosen or band.height() >= _ROW - 1):
+            # Hours that cover nearly the whole day would only hide the others.
+            is_limiting = self.x_of(closes) - self.x_of(opens) < 0.8 * band.width()
+            if is_chosen or (is_limiting and band.height() >= _ROW - 1):
                 below = y + half + 3 + visit % _LANES * 2
                 painter.setPen(pen(colors.text, 2) if is_chosen else pen(faded(colors.muted, 0.45)))
                 painter.drawLine(QLineF(self.x_of(opens), below, self.x_of(closes), below))

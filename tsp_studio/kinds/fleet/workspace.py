@@ -95,6 +95,7 @@ class FleetWorkspace(RouteWorkspace):
         pages, has_fleet = self.stops.pages, self.has_fleet
         if has_fleet and (is_new or pages.isTabVisible(1)):
             pages.setCurrentWidget(self.vehicles)
+            self.centre.setSizes([8000, 2000])  # the timeline needs some of the curve's room
         pages.setTabVisible(1, not has_fleet)
         self.tie_menu.menuAction().setVisible(has_fleet)
         self.canvas.standing_out = {}

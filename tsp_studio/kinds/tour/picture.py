@@ -275,6 +275,8 @@ class RoutePicture(Plot):
                 size,
             )
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for index, visits in self.itineraries.items() if self.route is None and size > 1 else ():
+            draw_dots(painter, pixels, self.points[visits], colors.of_vehicle(index), size)
         marks = self.marks()
         for stop, (_, color) in marks.items():
             draw_dots(painter, pixels, self.points[[stop]], color, 26 if stop in numbers else 17)

@@ -58,7 +58,7 @@ class MemeticSettings(Settings):
         primary=True,
     )
     moves: int = setting(
-        40,
+        8,
         "Moves per child",
         "How often strings of stops are removed from a child and put back. More moves make better"
         " children, and slower generations.",
@@ -87,7 +87,7 @@ class MemeticSettings(Settings):
 
 
 class Memetic(PlanSearch[MemeticSettings]):
-    label = "Route exchange and string removal"
+    label = "Route exchange"
     summary = "Random plans swap whole routes, and improve by removing and reinserting stops."
     settings_type = MemeticSettings
 
@@ -138,7 +138,7 @@ class Memetic(PlanSearch[MemeticSettings]):
                 self.admit(context, task.best, settings.population)
 
     def has_converged(self, stagnation: int) -> bool:
-        return stagnation >= 30
+        return stagnation >= 40
 
     def restart(self, context: Context[FleetProblem], settings: MemeticSettings) -> None:
         self.members = self.members.best_alone()
