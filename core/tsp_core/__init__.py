@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from tsp_core.kinds.comparing import compare, save_comparison
     from tsp_core.kinds.fleet.result import Plan
     from tsp_core.kinds.function.api import Optimum, ParetoFront, minimize
+    from tsp_core.kinds.function.command import Command
+    from tsp_core.kinds.function.parameters import Bits, Choice, Integer, Permutation, Real
     from tsp_core.kinds.regression.api import Fit, fit
     from tsp_core.kinds.solving import solve
     from tsp_core.kinds.tour.api import find_addresses
@@ -19,13 +21,19 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "AmbiguousError",
+    "Bits",
+    "Choice",
+    "Command",
     "Comparison",
     "Fit",
     "InputError",
+    "Integer",
     "NoRouteError",
     "Optimum",
     "ParetoFront",
+    "Permutation",
     "Plan",
+    "Real",
     "Tour",
     "compare",
     "find_addresses",
@@ -42,6 +50,8 @@ _HOMES |= {"solve": "solving", "find_addresses": "tour.api"}
 _HOMES |= dict.fromkeys(["Fit", "fit"], "regression.api")
 _HOMES |= dict.fromkeys(["Comparison", "compare", "open_executor", "save_comparison"], "comparing")
 _HOMES |= dict.fromkeys(["Optimum", "ParetoFront", "minimize"], "function.api")
+_HOMES |= dict.fromkeys(["Bits", "Choice", "Integer", "Permutation", "Real"], "function.parameters")
+_HOMES |= {"Command": "function.command"}
 
 
 def __getattr__(name: str) -> Any:

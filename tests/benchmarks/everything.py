@@ -21,7 +21,7 @@ from tsp_core.engine.jobs import Job
 from tsp_core.engine.registry import find_kind, kind_names
 from tsp_core.engine.stopping import Limits
 from tsp_core.engine.warmup import warm_up
-from tsp_core.kinds.function.api import load_function
+from tsp_core.kinds.function.loading import load_function
 from tsp_core.kinds.regression.api import load_fit
 from tsp_core.kinds.tour.formats.exporting import ROUTE_FORMATS
 from tsp_core.kinds.tour.formats.reading import read_problem

@@ -130,7 +130,7 @@ def _print_table(comparison: Any) -> None:
 
 def _problem_in(path: Path, **read_options: Any) -> tuple[Any, str, list[str]]:
     """Return the problem, the sentence on how it was read, and any notes."""
-    from tsp_core.errors import InputError
+    from tsp_core.errors import InputError, quoted
     from tsp_core.kinds.fleet.loading import load_stops
     from tsp_core.session.project import is_project, parse_project
     from tsp_core.tables.files import read_bytes
@@ -140,8 +140,9 @@ def _problem_in(path: Path, **read_options: Any) -> tuple[Any, str, list[str]]:
         stops, reading = load_stops(path, **read_options)
         return stops, reading.sentence, reading.notes
     problem = parse_project(data).problem
-    for script in problem.files:  # opening a file never runs code
+    for script in problem.user_code:  # opening a file never runs code
         raise InputError(
-            f"This project would run {script}. To allow it, give FILE.py:FUNCTION and --var."
+            f"This project would run {quoted(str(script), 200)}. To allow a Python file, give"
+            " FILE.py:FUNCTION and --var."
         )
     return problem, "Read the problem of a project.", []

@@ -14,7 +14,7 @@ from tsp_core.engine.run import Run, Snapshot
 from tsp_core.engine.stopping import Reason, Stop
 from tsp_core.errors import InputError, counted
 from tsp_core.jit.decorators import compiler_clock
-from tsp_core.kinds.function.script import ScriptError
+from tsp_core.kinds.function.processes import ScriptError
 from tsp_core.tables.amounts import amount
 from tsp_studio.shell.wording import one_line
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tsp_studio.cli import options as shared
-from tsp_studio.shell.wording import errors_phrase
+from tsp_studio.shell.wording import constant_lines, errors_phrase
 
 
 def fit(
@@ -18,8 +18,18 @@ def fit(
         str | None, Option("--inputs", metavar="A,B", help="The default is all other numbers.")
     ] = None,
     functions: Annotated[
-        str, Option("--functions", help="Also square, abs and tanh can be allowed.")
+        str, Option("--functions", help="Also ^, square, abs and tanh can be allowed.")
     ] = "+,-,*,/,sin,cos,exp,log,sqrt",
+    model: Annotated[
+        str | None,
+        Option("--model", metavar='"a*exp(-b/T)"', help="Fit only this one's constants."),
+    ] = None,
+    error: Annotated[
+        str | None,
+        Option(
+            "--error", metavar="absolute|relative", help="Relative by default over many magnitudes."
+        ),
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="OUT", help="Export: .txt, .py or .tex.")
     ] = None,
@@ -43,7 +53,7 @@ def fit(
     """Evolve a formula that predicts one column of a table from the others."""
     from tsp_core.engine.run import Run
     from tsp_core.engine.stopping import Limits
-    from tsp_core.kinds.regression.api import Fit, load_fit
+    from tsp_core.kinds.regression.api import Fit, load_fit, with_model
     from tsp_core.kinds.regression.kind import FIT
     from tsp_core.tables.files import check_target
     from tsp_core.tables.options import ReadOptions
@@ -56,6 +66,7 @@ def fit(
         shared.items_of(functions),
         ReadOptions(encoding=encoding, decimal=decimal, dates=dates, sheet=sheet),
     )
+    reading = with_model(reading, model, error)
     problem = reading.problem
     if output is not None:
         FIT.export_for(output, reading.problem)
@@ -67,7 +78,8 @@ def fit(
         result = Fit.of(snapshot, reading)
     lines = [
         f"{problem.target_name} = {result.formula}",
-        errors_phrase(result.rmse, result.held_out_rmse),
+        *constant_lines(result.constants, result.standard_errors),
+        errors_phrase(result.rmse, result.held_out_rmse, result.relative_error),
     ]
     with console.reporting(result, as_json, lines):
         if output is not None:

@@ -12,13 +12,13 @@ WORKSPACES = [
     ),
     Entry(
         "Function",
-        ("function", "front"),
+        ("function", "front", "ordering"),
         "tsp_studio.kinds.function.workspace:FunctionWorkspace",
         "Find the best point of a formula.",
     ),
     Entry(
         "Formula fit",
-        ("fit",),
+        ("fit", "model"),
         "tsp_studio.kinds.regression.workspace:FitWorkspace",
         "Evolve a formula that fits your data.",
     ),

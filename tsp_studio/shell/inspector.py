@@ -68,7 +68,7 @@ class Inspector(QObject):
             session.is_playing
             or snapshot is None
             or snapshot.generation < 1
-            or not (session.player.has_run or (stored and not stored.problem.files))
+            or not (session.player.has_run or (stored and not stored.problem.user_code))
         ):
             self._asked = None
             panel.birth.show_message(

@@ -118,9 +118,10 @@ class SearchWorkspace(Workspace, Generic[P]):
         if run is not None:
             self.look_at((run.generation if looked_at is None else looked_at) + step)
 
-    def _ask_consent(self, script: Path) -> bool:
+    def _ask_consent(self, script: Path | str) -> bool:
+        what = "Python file" if isinstance(script, Path) else "command"
         question = (
-            f"This project runs the Python file\n\n{script}\n\n"
+            f"This project runs the {what}\n\n{script}\n\n"
             "which can do anything that you can. Run it?"
         )
         return self.services.ask(question, "Run it") is not None

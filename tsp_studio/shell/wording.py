@@ -22,9 +22,22 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
-def errors_phrase(rmse: float, held_out: float | None) -> str:
+def errors_phrase(rmse: float, held_out: float | None, relative: float | None) -> str:
     tested = "" if held_out is None else f", {amount(held_out, digits=4)} on the held-out ones"
-    return f"RMSE {amount(rmse, digits=4)} on all rows{tested}"
+    share = "" if relative is None else f"Relative error {100 * relative:.3g}% · "
+    return f"{share}RMSE {amount(rmse, digits=4)} on all rows{tested}"
+
+
+def constant_lines(constants: Mapping[str, float], errors: Mapping[str, float]) -> list[str]:
+    return [
+        f"{name} = {value:.6g}"
+        + (
+            f" ± {errors[name]:.2g}"
+            if errors[name] < math.inf
+            else ", which the data do not settle"
+        )
+        for name, value in constants.items()
+    ]
 
 
 def bound_phrase(
@@ -41,11 +54,11 @@ def bound_phrase(
     return f"at most {rounded_up:,.{decimals}f}% longer than the {best} possible"
 
 
-def progress_phrase(done: int, total: int, seconds_left: float | None) -> str:
+def progress_phrase(done: int, total: int, seconds_left: float | None, noun: str = "runs") -> str:
     if seconds_left is None or done == total:
-        return f"{done:,} of {total:,} runs"
+        return f"{done:,} of {total:,} {noun}"
     left = f"{seconds_left:.0f} s" if seconds_left < 120 else f"{seconds_left / 60:,.0f} min"
-    return f"{done:,} of {total:,} runs · about {left} left"
+    return f"{done:,} of {total:,} {noun} · about {left} left"
 
 
 def file_name(text: str) -> str:

@@ -4,7 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, NoReturn, TypeVar
 
 import numpy as np
@@ -22,6 +22,8 @@ S = TypeVar("S", bound=Settings)
 
 MAX_GENES = 100_000_000
 _PIECE_SECONDS = 0.02
+_MOST_SEEN_NUMBERS = 5_000_000
+_MOST_REPEATS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,9 @@ class ContextState:
     undefined: int = 0  # evaluations that gave no value
     best: Best | None = None
     front: Front | None = None
+    seen: dict[bytes, bytes] = field(default_factory=dict)  # scores, if each point is paid for
+    repeats: int = 0  # of candidates that were seen before, since the last new one
+    is_best_estimated: bool = False  # with noise, the algorithm says which candidate is best
     piece: int = 1  # how many slow candidates are scored between two polls
 
 
@@ -83,6 +88,23 @@ class Context(ContextState, Generic[P]):
 
     def score(self, candidates: Array) -> Array:
         """Score a batch, count it against the budget, and remember its best."""
+        if not self.problem.pays_per_point:
+            return self._score(candidates)
+        if len(self.seen) * (candidates.shape[1] + 20) > _MOST_SEEN_NUMBERS:
+            self.seen = {}
+        keys, seen = self.problem.keys(candidates), self.seen
+        fresh = {key: row for row, key in enumerate(keys) if key not in seen}
+        self.repeats = 0 if fresh else self.repeats + len(keys)
+        if fresh:
+            scores = self._score(candidates[list(fresh.values())])
+            seen.update(zip(fresh, map(np.ndarray.tobytes, scores), strict=True))
+        elif self.repeats > _MOST_REPEATS:  # a budget would never be used up
+            raise Stop(Reason.CONVERGED)
+        else:
+            self.poll()
+        return np.frombuffer(bytearray().join(map(seen.__getitem__, keys))).reshape(len(keys), -1)
+
+    def _score(self, candidates: Array) -> Array:
         left, best_before = self.evaluations_left, self.best
         affordable = candidates if len(candidates) <= left else candidates[: int(left)]
         if len(affordable) and self.problem.may_be_slow:
@@ -142,6 +164,8 @@ class Context(ContextState, Generic[P]):
         row, violation, value, undefined = best_row(scores)
         self.undefined += undefined
         best = self.best
+        if self.is_best_estimated and best is not None:
+            return
         if best is None or self.problem.is_better(
             candidates[row], scores[row], best.candidate, best.scores
         ):
@@ -188,10 +212,10 @@ class Algorithm(ABC, Generic[P, S]):
     def has_converged(self, stagnation: int) -> bool:
         """Return whether to give up, `stagnation` generations after the last improvement."""
 
-    def settings_for(self, seconds: float, settings: S) -> dict[str, Any]:
-        """Plan the search for the seconds that are left after generation 0.
+    def settings_for(self, seconds: float | None, settings: S) -> dict[str, Any]:
+        """Plan the search for the seconds that are left after generation 0, if there is a limit.
 
-        Return the settings that make the same plan without a time limit, so that a seed repeats it.
+        Return the settings that make the same plan without the clock, so that a seed repeats it.
         """
         return {}
 

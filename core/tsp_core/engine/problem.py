@@ -65,6 +65,28 @@ class Problem(ABC):
         """Return the user's Python files that scoring runs, which needs the user's consent."""
         return []
 
+    @property
+    def commands(self) -> list[str]:
+        """Describe the programs that scoring runs, which needs the user's consent too."""
+        return []
+
+    @property
+    def user_code(self) -> list[Path | str]:
+        return [*self.files, *self.commands]
+
+    @property
+    def pays_per_point(self) -> bool:
+        """Return whether a candidate that comes again is neither scored nor counted again."""
+        return False
+
+    def keys(self, candidates: Array) -> list[bytes]:
+        """Return for each candidate what equal candidates have in common."""
+        return [each.tobytes() for each in candidates]
+
+    def first_candidates(self, starts: Array | None) -> Array | None:
+        """Add to the candidates that a new run begins with any that have been paid for."""
+        return starts
+
     def reported_value(self, candidate: Array, value: float) -> float:
         """Return the figure to report for a candidate whose `value` the search has recorded."""
         return value

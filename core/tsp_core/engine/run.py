@@ -192,11 +192,16 @@ class Run(RunState, Generic[P]):
         if self.stopped:
             self.close()
 
-    def finish(self) -> Snapshot[P]:
-        """Run until a limit is reached or the search has converged."""
+    def finish(self, callback: Callable[[Snapshot[P]], object] | None = None) -> Snapshot[P]:
+        """Run until a limit is reached or the search has converged.
+
+        `callback` gets a snapshot after each generation, and ends the run by returning True.
+        """
         try:
             while self.stopped is None:
                 self.advance()
+                if callback is not None and callback(self.snapshot(with_population=True)) is True:
+                    self.stopped = self.stopped or Reason.INTERRUPTED
         finally:
             self.close()
         return self.snapshot()
@@ -224,6 +229,7 @@ class Run(RunState, Generic[P]):
             self.starts = problem.adopt(self.starts, self.context.problem)
         self.history = self.history.scaled(self.context.problem.unit_size / problem.unit_size)
         self.context.problem, self.context.best, self.context.front = problem, None, None
+        self.context.seen, self.context.is_best_estimated = {}, False
         self._log(description)
         if self.starts is not None:
             with contextlib.suppress(Stop):  # the next generation will stop for the same reason
@@ -277,6 +283,8 @@ class Run(RunState, Generic[P]):
             Kernel.on_miss = functools.partial(ask_for_help, self.job, context.pool.size - 1)
             if (optimum := context.problem.obvious_optimum()) is not None:
                 context.finish_with(*optimum)
+            if self.starts is not None and context.problem.pays_per_point:
+                context.score(self.starts)  # all count, however few of them the search takes
             search = self._algorithm_type()
             search.start(context, self.settings, self.starts)
             self.search, self.starts = search, None
@@ -290,9 +298,8 @@ class Run(RunState, Generic[P]):
             self.search.step(context, self.settings)
 
     def _plan_for_time_limit(self, search: Algorithm[Any, Any]) -> None:
-        if (limit := self.context.limits.time) is None:
-            return
-        planned = search.settings_for(max(0.0, limit - self.seconds), self.settings)
+        limit = self.context.limits.time
+        planned = search.settings_for(limit and max(0.0, limit - self.seconds), self.settings)
         if planned and self.origin is not None:
             settings = self.origin.settings.changed(planned)
             self.origin = None if self.generation else replace(self.origin, settings=settings)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -20,10 +21,16 @@ LOW, HIGH, STEP, LAST_STEP, ROUNDING = range(5)
 
 @dataclass(frozen=True)
 class Variable:
+    """A variable is one column of the points that a search works on."""
+
     name: str
     low: float
     high: float
     step: float | None = None  # the values are low, low + step, …; 1 gives whole numbers
+    log: bool = False  # whether the search works on its logarithm
+    choices: tuple[Any, ...] = ()  # the values of a choice, of which the search holds the index
+    group: str = ""  # the name of the permutation or the string of bits that it belongs to
+    is_key: bool = False  # of a permutation, whose values are the ranks of its keys (Bean, 1994)
 
     def __post_init__(self) -> None:
         try:
@@ -42,12 +49,20 @@ class Variable:
             )
         if self.step is not None and not 0 < self.step < math.inf:
             raise InputError(f"The step of {self.name} must be above 0, not {self.step:g}.")
+        if self.log and (self.low <= 0 or self.step not in (None, 1)):
+            raise InputError(
+                f"On a log scale, {self.name} needs bounds above 0, and no step but 1."
+            )
+        if self.choices and (self.low, self.high, self.step) != (0, len(self.choices) - 1, 1):
+            raise InputError(f"The bounds of {self.name} do not fit its choices.")
 
 
 def box_of(variables: Sequence[Variable]) -> Array:
     columns = []
     for variable in variables:
         low, high, step = variable.low, variable.high, variable.step
+        if variable.log:
+            low, high, step = math.log10(low), math.log10(high), None
         if step is None or (high - low) / step > _MOST_STEPS:  # finer than a float can tell
             columns.append((low, high, 0.0, 0.0, 0.0))
             continue

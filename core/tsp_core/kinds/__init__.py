@@ -6,5 +6,7 @@ BUILT_IN = {
     "fleet": "tsp_core.kinds.fleet.kind:FLEET",
     "function": "tsp_core.kinds.function.kind:FUNCTION",
     "fit": "tsp_core.kinds.regression.kind:FIT",
+    "model": "tsp_core.kinds.regression.kind:MODEL",
+    "ordering": "tsp_core.kinds.function.kind:ORDERING",
     "front": "tsp_core.kinds.function.kind:FRONT",
 }

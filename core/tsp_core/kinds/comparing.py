@@ -21,8 +21,8 @@ from tsp_core.experiments.executors import open_executor
 from tsp_core.experiments.plan import Plan, configurations_of
 from tsp_core.experiments.report import REPORTS
 from tsp_core.kinds.fleet.loading import LOADING_KEYWORDS, load_stops
-from tsp_core.kinds.function.api import load_function
 from tsp_core.kinds.function.api import minimize as minimize_function
+from tsp_core.kinds.function.loading import load_function
 from tsp_core.kinds.tour.loading import StopName
 from tsp_core.session.project import SUFFIX, Project, save_project
 from tsp_core.tables.files import FilePath, write_whole

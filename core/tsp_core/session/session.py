@@ -32,8 +32,8 @@ class Session:
         self.state_changed, self.failed = self.player.state_changed, self.player.failed
         self.modified = Event()
         self.input_wanted = Event()  # before running or saving, so that widgets finish typing
-        self.trusted: set[Path] = set()  # the Python files that the user has agreed to run
-        self.ask_consent: Callable[[Path], bool] = lambda script: False
+        self.trusted: set[Path | str] = set()  # the code that the user has agreed to run
+        self.ask_consent: Callable[[Path | str], bool] = lambda script: False
         self._is_pace_chosen = False
         self.player.updated.connect(self._receive)
         self.state_changed.connect(self._drop_stale_result)
@@ -241,9 +241,9 @@ class Session:
         return self.player.has_run or self.snapshot is not None
 
     def may_start(self) -> bool:
-        """Take in what has been typed, and get the user's consent to any Python file."""
+        """Take in what has been typed, and get the user's consent to any code that it runs."""
         self.input_wanted.emit()
-        for script in self.problem.files:
+        for script in self.problem.user_code:
             if script not in self.trusted and not self.ask_consent(script):
                 return False
             self.trusted.add(script)
@@ -295,7 +295,7 @@ class Session:
             run = (
                 run_from_origin(stored, config.limits)
                 if stored
-                else Run(self.problem, *plan, starts=document.starts)
+                else Run(self.problem, *plan, starts=self.problem.first_candidates(document.starts))
             )
         except InputError as error:
             self.failed.emit(error)

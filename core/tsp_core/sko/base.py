@@ -19,8 +19,9 @@ from tsp_core.jit.randomness import new_stream, seeds
 from tsp_core.kinds.function.algorithms.base import PENALTY, ShrinkingTolerance
 from tsp_core.kinds.function.algorithms.gradients import polish
 from tsp_core.kinds.function.callables import BatchFunction
+from tsp_core.kinds.function.grading import OUTPUTS
 from tsp_core.kinds.function.outputs import Constraint, Objective
-from tsp_core.kinds.function.problem import OUTPUTS, USUAL_TOLERANCE, FunctionProblem, grade
+from tsp_core.kinds.function.problem import USUAL_TOLERANCE, FunctionProblem, grade
 from tsp_core.operators.selection import feasibility_keys
 from tsp_core.sko.tools import func_transformer
 
@@ -117,7 +118,9 @@ class GeneticAlgorithmBase(SkoBase, ABC):
         # On a fine grid, an equality can hold only to within a few steps.
         fine_steps = [each.step for each in self.variables if each.step and each.step <= 1e-4]
         tolerance = max(USUAL_TOLERANCE, 5 * max(fine_steps, default=0))
-        return FunctionProblem(self.variables, (Objective(func),), tuple(constraints), tolerance)
+        return FunctionProblem(
+            self.variables, (Objective(func),), tuple(constraints), tolerance, trials=None
+        )
 
     def x2y(self) -> Array:
         problem = self._problem

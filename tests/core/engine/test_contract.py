@@ -1,6 +1,7 @@
 """What every algorithm in the registry must do."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tsp_core.engine.registry import find_algorithm, find_kind, kind_names
 from tsp_core.engine.run import Run
 from tsp_core.engine.stopping import Limits, Reason, Stop
 from tsp_core.kinds.function.gallery import GALLERY
+from tsp_core.kinds.function.loading import load_function
 from tsp_core.kinds.regression.gallery import FIT_EXAMPLES
 
 PROBLEMS = {
@@ -21,8 +23,12 @@ PROBLEMS = {
     "function": lambda: GALLERY["Pressure vessel"],
     "front": lambda: GALLERY["Two-bar truss: volume and stress"],
     "fit": FIT_EXAMPLES["Noisy wave"],
+    "ordering": lambda: load_function("sum(sin(i*q[i]))", {"q": "permutation(12)"}),
+    "model": lambda: replace(FIT_EXAMPLES["Noisy wave"](), model="a*sin(b*x + c) + d*x"),
 }
 VALIDITY = {
+    "ordering": lambda problem, rows: (np.sort(problem.space.values(rows)) == np.arange(12)).all(),
+    "model": lambda problem, rows: np.isfinite(rows).all(),
     "fleet": lambda problem, rows: np.array_equal(
         problem.score(rows)[:, 1], (rows[:, problem.customers] < 0).sum(axis=1)
     ),

@@ -8,7 +8,7 @@ from tests.core.kinds.tour.formats.test_hostile_input import ROUNDS, damaged
 from tsp_core import InputError
 from tsp_core.engine.formulas.operations import OPERATIONS, ROUNDED_DIFFERENCE
 from tsp_core.engine.formulas.syntax import FormulaError
-from tsp_core.kinds.function.api import load_function
+from tsp_core.kinds.function.loading import load_function
 from tsp_core.kinds.function.problem import OUTPUTS
 
 
@@ -58,6 +58,7 @@ def test_each_operation_agrees_with_numpy(name):
     )
     with np.errstate(all="ignore"):
         expected = operation.function(*points.T)
+    formula = {"<": "(x < y)", "=": "(x = y)", "only if": "if(x, y, 0)"}.get(name, formula)
     np.testing.assert_allclose(values_of(formula, points), expected, rtol=2e-15, atol=1e-320)
 
 

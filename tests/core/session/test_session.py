@@ -11,7 +11,7 @@ from tests.support import FIXTURES, random_problem
 from tsp_core.engine.config import RunConfig
 from tsp_core.engine.stopping import Limits
 from tsp_core.errors import InputError
-from tsp_core.kinds.function.api import load_function
+from tsp_core.kinds.function.loading import load_function
 from tsp_core.kinds.function.script import Script
 from tsp_core.kinds.tour.stops import Stops
 from tsp_core.session.file import File, stamp_of

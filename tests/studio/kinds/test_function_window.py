@@ -1,5 +1,6 @@
 import csv
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -80,7 +81,7 @@ def cost(a, b):
     time.sleep(999 * (len(calls) > 200))
     return a * a + b"""
     space.use_script(write(source, "design.py"))
-    space._silence.setInterval(200)
+    space.patience_ms = 200
     space.session.choose_pace(500)
     space.session.play()
     qtbot.waitUntil(
@@ -204,3 +205,65 @@ def test_a_fault_in_a_picture_is_reported_and_the_window_lives(window, space, qt
         window.grab()
     assert {kind for kind, *_ in faults} == {IndexError}
     window.hide()
+
+
+def test_a_program_is_tuned_with_its_trials_on_show(
+    window, space, qtbot, write, settle, save_to, open_window, monkeypatch
+):
+    text = "import sys, json\nlr, act = float(sys.argv[1]), sys.argv[2]\nassert lr < 0.1\n"
+    path = write(text + "print(json.dumps({'miss': abs(lr - 0.01) + (act != 'b')}))", "sim.py")
+    monkeypatch.setattr("tsp_studio.kinds.function.workspace.SLOW_SECONDS", 0)
+    space.use_command(f'"{sys.executable}" -S "{path}" {{lr}} {{act}}')
+    model = space.panel.variables.model
+    for line, column, text in ((0, 1, "1e-4"), (0, 2, "1"), (0, 3, "log"), (1, 1, "a, b")):
+        model.setData(model.index(line, column), text)
+        settle(window)
+    type_formula(qtbot, space, "miss")
+    space.calls.set_budget(20)
+    space.session.play()
+    settle(window)
+    assert "act = b" in space.result.details.text() and "20 of 20 calls" in space.status()
+    qtbot.waitUntil(lambda: space.picture.landscape.terrain is not None)
+    space.picture.show_page("Parameters")
+    assert len(space.picture.scatter.plots[1].dots) == 20
+    space.picture.show_page("Trials")
+    table = space.picture.table
+    table.table.sortByColumn(1, Qt.SortOrder.AscendingOrder)
+    assert table.model.cells(*table.model.rows[0])[1] == space.session.document.best.value
+    assert "AssertionError" in table.model.index(19, 5).data()
+    window.documents.save()
+    settle(window)
+    other, questions = open_window(), []
+    other.documents.open(save_to(".tspstudio"))
+    settle(other)
+    monkeypatch.setattr(other.services, "ask", lambda text, *_: questions.append(text) or "Run it")
+    other.space.calls.set_budget(24)
+    other.space.session.play()
+    settle(other)
+    assert "runs the command" in questions[0] and other.space.problem.trials.count == 24
+    other.space.calls.set_budget(None)
+    other.space.session.play()
+    qtbot.waitUntil(lambda: "How many may" in other.space.banner.message.text(), timeout=60_000)
+
+
+def test_a_model_of_ones_own_gets_standard_errors_and_residuals(
+    window, qtbot, settle, save_to, open_window
+):
+    window.spaces.switch_to("Formula fit")
+    space = window.space
+    space.open_example("Reaction rates")
+    qtbot.keyClicks(space.panel.model, "a*exp(-b/T")
+    space.session.play()
+    assert '")" is missing' in space.panel.fault.text() and not space.session.is_playing
+    qtbot.keyClicks(space.panel.model, ")")
+    space.session.choose_pace(500)
+    space.session.play()
+    settle(window)
+    assert "b = 6" in space.result.details.text() and "±" in space.result.details.text()
+    assert 2 < abs(space.residuals.dots[:, 1]).max() < 8
+    window.documents.save()
+    settle(window)
+    other = open_window()
+    other.documents.open(save_to(".tspstudio"))
+    settle(other)
+    assert other.space.formula == space.formula

@@ -1,5 +1,7 @@
 """Draws a function as a curve or a contour map, with the population on it."""
 
+import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +9,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from tsp_core.engine.problem import VALUE
-from tsp_core.engine.variables import HIGH, LOW, STEP
+from tsp_core.engine.variables import HIGH, LOW, STEP, Variable
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.function.problem import OUTPUTS, FunctionProblem
+from tsp_core.kinds.function.grading import OUTPUTS
+from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_studio.shell.plots.plot import (
     AxesPlot,
     Layer,
@@ -22,6 +25,7 @@ from tsp_studio.shell.plots.plot import (
 from tsp_studio.shell.theme import faded, theme
 
 _BANDS = 14
+_PREDICTED_SIDE = 130
 _MOST_WORK = 6e7  # steps of code, or numbers, for one picture
 
 
@@ -41,17 +45,31 @@ def extent(problem: FunctionProblem, axis: int) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def survey(problem: FunctionProblem, axes: tuple[int, ...], centre: Array) -> Terrain:
+def name_ticks(plot: AxesPlot, side: str, variable: Variable | None) -> None:
+    """Label an axis that holds the indices of a choice, or logarithms."""
+    axis = plot.getAxis(side)
+    axis.logMode = bool(variable and variable.log)
+    labels = [str(each)[:12] for each in variable.choices] if variable else []
+    axis.setTicks([list(enumerate(labels))[:: 1 + len(labels) // 8]] if labels else None)
+
+
+def survey(
+    problem: FunctionProblem,
+    axes: tuple[int, ...],
+    centre: Array,
+    predict: Callable[[Array], Array] | None = None,
+) -> Terrain:
     affordable = _MOST_WORK / (len(problem.code[0]) + 10 * len(centre))
     side = (
         1200
         if len(axes) == 1
         else int(np.clip(np.sqrt(affordable), 24, 520 if len(centre) == 2 else 240))
     )
+    side = side if predict is None or len(axes) == 1 else _PREDICTED_SIDE
     lines = [np.linspace(*extent(problem, axis), 2 * side + 1)[1::2] for axis in axes]
     points = np.tile(centre, (side ** len(axes), 1))
     points[:, axes] = np.stack(np.meshgrid(*lines), axis=-1).reshape(len(points), -1)
-    scores = problem.score(problem.snapped(points))
+    scores = (predict or problem.score)(problem.snapped(points))
     return Terrain(problem, axes, centre, scores.reshape(-1, side, scores.shape[1]))
 
 
@@ -133,6 +151,8 @@ class Landscape(AxesPlot):
         self.name_axes(
             *([*(problem.names[axis] for axis in axes), "value"][:2] if axes else ["", ""])
         )
+        for side, axis in itertools.zip_longest(("bottom", "left"), axes):
+            name_ticks(self, side, None if axis is None else problem.variables[axis])
         self.fit()
 
     def show_terrain(self, terrain: Terrain | None, image: QImage | None = None) -> None:

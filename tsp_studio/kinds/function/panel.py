@@ -1,7 +1,6 @@
 """Turns objectives, constraints and variables into a problem as they are typed."""
 
 import contextlib
-from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer, Signal
@@ -20,6 +19,7 @@ from tsp_core.kinds.function.outputs import (
     outputs_of,
     variable_names,
 )
+from tsp_core.kinds.function.parameters import grouped
 from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.kinds.function.script import Script
 from tsp_core.session.project import Draft
@@ -82,7 +82,7 @@ class FunctionPanel(QWidget):
     problem_edited = Signal(object, str)  # with a description of the edit
     draft_edited = Signal(object)  # text that does not make a problem, or None once it does
 
-    def __init__(self, gallery: QMenu, choose_script: Callable[[], None]) -> None:
+    def __init__(self, gallery: QMenu, sources: QMenu, calls: QWidget) -> None:
         super().__init__()
         self.problem = FunctionProblem()
         self.rows: list[ObjectiveRow] = []
@@ -105,8 +105,13 @@ class FunctionPanel(QWidget):
         self._dimensions_row = holder(row(label("n ="), self.dimensions))
         self.variables = VariablesPanel()
         self.variables.edited.connect(self._set_variables)
+        self.model = label(role="muted", wrap=True)
+        drop = icon_button("close", "Do without it", self._drop_model)
+        self._model_row = holder(row(self.model, drop))
+        self._model_row.layout().setStretch(0, 1)  # type: ignore[union-attr]
         body = column(
-            row(menu_button("Examples", gallery), button("Python file…", choose_script)),
+            row(menu_button("Examples", gallery), menu_button("Your code", sources)),
+            self._model_row,
             self._objectives,
             row(self.add, STRETCH),
             row(label("Variables", "heading"), STRETCH, self._dimensions_row),
@@ -114,6 +119,7 @@ class FunctionPanel(QWidget):
             label("Constraints", "heading"),
             self.constraints,
             self.tolerance,
+            calls,
             STRETCH,
             margin=12,
         )
@@ -131,13 +137,17 @@ class FunctionPanel(QWidget):
             self.constraints.set_text("\n".join(str(each.source) for each in problem.constraints))
             self._show_error(None)
         self.problem = problem
+        self._model_row.setVisible(problem.model is not None)
+        if problem.model is not None:
+            self.model.setText(f"{problem.model.name[:200]}\nFormulas can use its outputs by name.")
         self._known |= {each.name: each for each in problem.variables}
         self.variables.show_variables(problem.variables)
         self.dimensions.blockSignals(True)
         self.dimensions.setValue(problem.dimensions or 2)
         self.dimensions.blockSignals(False)
         self._dimensions_row.setVisible(
-            needs_dimensions(problem.outputs) or self._takes_array(problem)
+            (needs_dimensions(problem.outputs) or self._takes_array(problem))
+            and not any(each.group for each in problem.variables)
         )
         self.tolerance.set_value(problem.equality_tolerance)
         self.tolerance.setVisible(bool(problem.equalities.any()))
@@ -175,7 +185,11 @@ class FunctionPanel(QWidget):
 
     @staticmethod
     def _takes_array(problem: FunctionProblem) -> bool:
-        return not problem.is_typed and problem.dimensions is not None
+        return (
+            not problem.is_typed
+            and problem.dimensions is not None
+            and not any(each.group for each in problem.variables)
+        )
 
     def finish_typing(self) -> None:
         if self._typing.isActive():
@@ -222,18 +236,25 @@ class FunctionPanel(QWidget):
         draft = replace(self.problem, objectives=objectives, constraints=constraints)
         size: int | None = self.dimensions.value()
         if draft.is_typed:
+            groups = [own for own in self.problem.space.parameters.values() if own[0].group]
+            size = max(map(len, groups), default=size)
             names = variable_names(outputs_of(objectives, constraints), size)
+            for members in ([each.name for each in own] for own in groups):  # they stay whole
+                if not set(members).isdisjoint(names):
+                    names = members + [name for name in names if name not in members]
         elif self._takes_array(self.problem):
             names = [f"x{index + 1}" for index in range(self.dimensions.value())]
         else:
-            names, size = self.problem.names, None
+            names, size = self.problem.names, self.problem.dimensions
         return replace(
             draft, variables=tuple(map(self._pinned, map(self._variable, names))), dimensions=size
         )
 
     def _variable(self, name: str) -> Variable:
         relatives = (
-            each for each in self.problem.variables if family_of(each.name) == family_of(name)
+            each
+            for each in self.problem.variables
+            if family_of(each.name) == family_of(name) and not each.group
         )
         return replace(
             self._known.get(name) or next(relatives, Variable(name, *_USUAL_BOUNDS)), name=name
@@ -248,7 +269,8 @@ class FunctionPanel(QWidget):
             for line in self.constraints.text.split("\n"):
                 with contextlib.suppress(InputError):
                     if name_given_to(line) == name:
-                        variable = self._pins[name] = Variable(name, *[constant_value(line)] * 2)
+                        value = constant_value(line)
+                        variable = self._pins[name] = Variable(name, value, value)
         return variable
 
     def _show_error(self, error: InputError | None) -> None:
@@ -268,7 +290,14 @@ class FunctionPanel(QWidget):
         self.problem_edited.emit(problem, description)
 
     def _set_variables(self, variables: tuple[Variable, ...]) -> None:
-        self._announce(replace(self.problem, variables=variables), "Edit bounds")
+        size = max(
+            (len(own) for own in grouped(variables).values() if own[0].group),
+            default=self.problem.dimensions,
+        )
+        self._announce(replace(self.problem, variables=variables, dimensions=size), "Edit bounds")
+
+    def _drop_model(self) -> None:
+        self.problem_edited.emit(FunctionProblem(), "Remove the model")
 
     def _set_tolerance(self, tolerance: float | None) -> None:
         if tolerance != self.problem.equality_tolerance:

@@ -1,7 +1,9 @@
 """Shows a function problem in the way that suits its numbers of variables and objectives."""
 
+from collections.abc import Callable
+
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
@@ -9,7 +11,8 @@ from tsp_core.engine.jobs import Job
 from tsp_core.engine.run import Snapshot
 from tsp_core.engine.variables import LOW
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.function.problem import OUTPUTS, FunctionProblem
+from tsp_core.kinds.function.grading import OUTPUTS
+from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_studio.kinds.function.landscape import (
     Landscape,
     ParallelCoordinates,
@@ -17,12 +20,19 @@ from tsp_studio.kinds.function.landscape import (
     contour_image,
     survey,
 )
+from tsp_studio.kinds.function.trials import ParameterPlots, TrialTable
 from tsp_studio.shell.plots.front import FrontPlot
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.tasks import Task
-from tsp_studio.shell.widgets import STRETCH, Choice, column, holder, label, row
+from tsp_studio.shell.widgets import STRETCH, Choice, Segments, column, holder, label, row
 
 _EVALUATOR = Job("function", "score")
+_MOST_TRIALS = 5000  # the latest, on display
+_PAGES = {
+    "Map": "As the trials so far predict it",
+    "Trials": "Click a heading to sort",
+    "Parameters": "Red dots have failed",
+}
 
 
 class FunctionPicture(QWidget):
@@ -35,6 +45,7 @@ class FunctionPicture(QWidget):
         self.snapshot: Snapshot[FunctionProblem] | None = None
         self.chosen: int | None = None
         self._surveying: Task | None = None
+        self._surveyed = -1  # the number of trials that the map rests on
         self.landscape, self.parallel, self.front = (
             Landscape(),
             ParallelCoordinates(),
@@ -47,13 +58,21 @@ class FunctionPicture(QWidget):
         self.caption = label(role="muted")
         self.caption.setMinimumWidth(1)
         self._chooser = holder(row(*self.choices))
-        header = row(self.caption, STRETCH, self._chooser)
+        self.table, self.scatter, self._count = TrialTable(), ParameterPlots(), -1
+        self.pages = Segments(_PAGES)
+        self.pages.chosen.connect(self.show_page)
+        self.page = "Map"
+        self._watch = QTimer(self, interval=250)  # a generation may take many calls
+        self._watch.timeout.connect(self._show_trials)
+        header = row(self.pages, self.caption, STRETCH, self._chooser)
         header.setContentsMargins(12, 3, 10, 3)
         plots = row(self.landscape, self.front, self.parallel, spacing=0)
         for index, stretch in enumerate((5, 5, 4)):
             plots.setStretch(index, stretch)
-        layout = column(header, plots, spacing=0)
-        layout.setStretch(1, 1)
+        self._plots = holder(plots)
+        layout = column(header, self._plots, self.table, self.scatter, spacing=0)
+        for index in (1, 2, 3):
+            layout.setStretch(index, 1)
         self.setLayout(layout)
         services.compiler.progressed.connect(self._survey)
 
@@ -72,7 +91,38 @@ class FunctionPicture(QWidget):
         self.parallel.setVisible(len(problem.variables) > 2)
         self.parallel.show_problem(problem)
         self.snapshot = self.chosen = None
+        self.pages.setVisible(not problem.is_typed)
+        (self._watch.stop if problem.is_typed else self._watch.start)()
         self._use_axes()
+        self.show_page("Map" if problem.is_typed else self.page)
+
+    def show_page(self, name: str) -> None:
+        self.page, self._count = name, -1
+        self.pages.select(name)
+        for own, part in zip(_PAGES, (self._plots, self.table, self.scatter), strict=True):
+            part.setVisible(own == name)
+        self._chooser.setVisible(name == "Map" and self.choices[0].count() > 2)
+        if not self.problem.is_typed:
+            self.caption.setText(_PAGES[name])
+        self._show_trials()
+
+    def _show_trials(self) -> None:
+        problem, trials = self.problem, self.problem.trials
+        if (
+            problem.is_typed
+            or trials is None
+            or trials.count == self._count
+            or not self.isVisible()
+        ):
+            return
+        self._count, calls = trials.count, trials.calls[-_MOST_TRIALS:]
+        calls = calls if trials.subject == problem.caller.subject() else []
+        if self.page == "Trials":
+            self.table.show_trials(problem, calls, trials.count - len(calls) + 1)
+        elif self.page == "Parameters" and self._services.compiler.is_ready(_EVALUATOR):
+            self.scatter.show_trials(problem, *problem.scored_trials(_MOST_TRIALS if calls else 0))
+        elif self.page == "Map":
+            self._survey()
 
     @property
     def _axes(self) -> tuple[int, ...]:
@@ -94,6 +144,7 @@ class FunctionPicture(QWidget):
                 + (f" Larger dots have a larger {names[self._third()]}." if count > 2 else "")
             )
         else:
+            self._surveyed = -1
             self.landscape.show_problem(problem, self._axes)
             self.caption.setText(_caption(problem))
         self.show_run(self.snapshot, self.chosen)
@@ -129,23 +180,33 @@ class FunctionPicture(QWidget):
     def _survey(self) -> None:
         """Map the plane through the best point, unless that map is on display or under way."""
         problem, axes, known = self.problem, self._axes, self.landscape.terrain
-        can_be_mapped = problem.kind == "function" and problem.is_typed and not problem.is_blank
+        can_be_mapped = problem.kind != "front" and not problem.is_blank and self.page == "Map"
+        count = 0 if problem.is_typed or problem.trials is None else problem.trials.count
         if not can_be_mapped or self._surveying or not self._services.compiler.is_ready(_EVALUATOR):
             return
         best = self.snapshot and self.snapshot.best
         centre = best.candidate if best else problem.box[LOW] + problem.spans / 2
-        if known and (np.delete(np.abs(known.centre - centre) <= problem.spans / 500, axes)).all():
+        if not problem.is_typed:
+            if count < self._surveyed * 1.05 + 1 and (known or count == self._surveyed):
+                return
+        elif (
+            known and (np.delete(np.abs(known.centre - centre) <= problem.spans / 500, axes)).all()
+        ):
             return
+        self._surveyed = count
 
-        def job() -> tuple[Terrain, QImage | None]:
-            terrain = survey(problem, axes, centre)
+        def job() -> tuple[Terrain, QImage | None] | None:
+            predict = None if problem.is_typed else _predictor(problem)
+            if predict is None and not problem.is_typed:
+                return None
+            terrain = survey(problem, axes, centre, predict)
             return terrain, contour_image(terrain) if len(axes) == 2 else None
 
         self._surveying = self._services.tasks.start("", job, self._take_survey, self._give_up)
 
-    def _take_survey(self, result: tuple[Terrain, QImage | None]) -> None:
+    def _take_survey(self, result: tuple[Terrain, QImage | None] | None) -> None:
         self._surveying = None
-        if result[0].problem is self.problem and result[0].axes == self._axes:
+        if result and result[0].problem is self.problem and result[0].axes == self._axes:
             self.landscape.show_terrain(*result)
         self._survey()
 
@@ -161,15 +222,21 @@ class RaceLandscape(FunctionPicture):
 
     def show_race(self, problem: FunctionProblem) -> None:
         self.show_problem(problem)
-        self.caption.hide()
-        self.parallel.hide()
+        for part in (self.caption, self.parallel, self.pages):
+            part.hide()
+
+
+def _predictor(problem: FunctionProblem) -> Callable[[Array], Array] | None:
+    from tsp_core.kinds.function.algorithms.forecast import predictor  # it needs scipy
+
+    return predictor(problem)
 
 
 def _caption(problem: FunctionProblem) -> str:
     if problem.is_blank:
         return ""
     if not problem.is_typed:
-        return "Dots are the population. A Python function is not mapped."
+        return _PAGES["Map"]
     parts = (
         ["Dots are the population"]
         if len(problem.variables) <= 2

@@ -12,29 +12,36 @@ from PySide6.QtWidgets import QMenu
 from tsp_core.engine.run import Snapshot
 from tsp_core.engine.variables import Variable
 from tsp_core.errors import InputError, counted
-from tsp_core.kinds.function.api import load_function
+from tsp_core.kinds.function.algorithms.auto import SLOW_SECONDS
+from tsp_core.kinds.function.calling import USUAL_OUTPUT
+from tsp_core.kinds.function.command import Command
 from tsp_core.kinds.function.gallery import GALLERY
 from tsp_core.kinds.function.kind import points_csv
+from tsp_core.kinds.function.loading import load_function
 from tsp_core.kinds.function.outputs import Objective
+from tsp_core.kinds.function.parameters import value_text
 from tsp_core.kinds.function.problem import FunctionProblem
-from tsp_core.kinds.function.script import Script, functions_in
-from tsp_core.tables.amounts import amount
+from tsp_core.kinds.function.script import Script, functions_in, outputs_named_in
+from tsp_core.kinds.function.trials import Trials
+from tsp_core.tables.amounts import amount, duration
+from tsp_studio.kinds.function.calls import CallsPanel
 from tsp_studio.kinds.function.panel import FunctionPanel
 from tsp_studio.kinds.function.picture import FunctionPicture, RaceLandscape
 from tsp_studio.shell.lessons import Lesson
 from tsp_studio.shell.plots.invitation import Invitation
-from tsp_studio.shell.questions import ask_choice
+from tsp_studio.shell.questions import ask_choice, ask_text
 from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.widgets import action, button
+from tsp_studio.shell.wording import progress_phrase
 
 _MOST_VALUES_LISTED = 6
-_SILENCE_MS = 4000
 
 
 class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
     title = "Function"
     race_picture = RaceLandscape
+    patience_ms = 4000  # for an answer, before the user is offered to stop a call
 
     def __init__(self, services: Services) -> None:
         super().__init__(services, FunctionProblem())
@@ -44,7 +51,12 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
             if index and GALLERY[name].kind != list(GALLERY.values())[index - 1].kind:
                 gallery.addSeparator()
             gallery.addAction(action(self, name, functools.partial(self.open_example, name)))
-        self.panel = FunctionPanel(gallery, self._ask_for_script)
+        sources = QMenu(self)
+        sources.addAction(action(self, "Use a &Python file…", self._ask_for_script))
+        sources.addAction(action(self, "Use a pro&gram…", self._ask_for_command))
+        self._forget = action(self, "Forget the trials", self.forget_trials)
+        self.calls = CallsPanel(self.session)
+        self.panel = FunctionPanel(gallery, sources, self.calls)
         self.panel.problem_edited.connect(self.session.edit)
         self.panel.draft_edited.connect(self.session.set_draft)
         self.session.input_wanted.connect(self.panel.finish_typing)
@@ -68,12 +80,13 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
                 action(self, "Copy the values", self._copy_values),
             ]
         )
-        self.menu_entries["File"] += [
-            gallery,
-            action(self, "Use a &Python file…", self._ask_for_script),
-        ]
+        self._trials_export = action(self, "Every trial (.csv)…", self._export_trials)
+        self.export_menu.addAction(self._trials_export)
+        self.menu_entries["File"] += [gallery, *sources.actions()]
+        self.menu_entries["Run"] += [self._forget, None]
+        self._asked_budget: object = None  # the trials about which the user has been asked
         self.menu_entries["View"].append(action(self, "&Fit", self.picture.landscape.fit, "Ctrl+0"))
-        self._silence = QTimer(self, singleShot=True, interval=_SILENCE_MS)
+        self._silence = QTimer(self, singleShot=True)
         self._silence.timeout.connect(self._offer_to_stop)
         self.session.player.state_changed.connect(self._listen)
         self.session.player.want_population(True)
@@ -89,11 +102,24 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         return replace(problem, title=lesson.title)
 
     def describe_problem(self) -> str:
-        count = counted(len(self.problem.variables), "variable")
+        parts, run = [counted(len(self.problem.variables), "variable")], self.session.snapshot
+        budget = self.session.document.config.limits.evaluations
+        if run and budget and not self.problem.is_typed:
+            left = (
+                (budget - run.evaluations) * self._seconds_per_call
+                if self.session.is_playing
+                else None
+            )
+            parts.append(progress_phrase(run.evaluations, budget, left, "calls"))
+        elif run:
+            parts.append(counted(run.evaluations, "evaluation"))
+        return " · ".join(parts)
+
+    @property
+    def _seconds_per_call(self) -> float:
+        calls = self.problem.trials.calls[-20:] if self.problem.trials else []
         return (
-            f"{count} · {counted(self.session.snapshot.evaluations, 'evaluation')}"
-            if self.session.snapshot
-            else count
+            sum(each.seconds for each in calls) / max(len(calls), 1) / self.problem.calling.workers
         )
 
     def open_example(self, name: str) -> None:
@@ -106,6 +132,8 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         self.picture.show_problem(self.problem)
         self.invitation.set_visible(self.problem.is_blank)
         self._picked = None
+        for entry in (self._forget, self._trials_export):
+            entry.setVisible(not self.problem.is_typed)
 
     def show_run(self, snapshot: Snapshot[FunctionProblem] | None) -> None:
         problem, is_front = self.problem, self.problem.kind == "front"
@@ -117,6 +145,7 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
             self.picture.show_run(None)
             self.result.show_result(heading)
             return
+        self._ask_for_budget()
         row = self._picked_row(snapshot)
         self.picture.show_run(snapshot, row)
         points, scores = snapshot.results()
@@ -154,12 +183,12 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
 
     def _value_lines(self, snapshot: Snapshot[FunctionProblem], digits: int = 7) -> list[str]:
         (points, scores), row = snapshot.results(), self._picked_row(snapshot) or 0
-        pairs = list(zip(self.problem.names, points[row], strict=True))
+        pairs = list(self.problem.params(points[row]).items())
         if self.problem.kind == "front":
             pairs[:0] = zip(
                 self.problem.objective_names, self.problem.values_in(scores[row]), strict=True
             )
-        return [f"{name} = {value + 0.0:.{digits}g}" for name, value in pairs]
+        return [f"{name} = {value_text(value, digits)}" for name, value in pairs]
 
     def _copy_values(self) -> None:
         if self.session.snapshot is not None:
@@ -171,7 +200,72 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         if (snapshot := self.session.snapshot) is not None:
             self.exporter.export("result", ".csv", lambda: points_csv(snapshot))
 
-    # Python objectives.
+    def _export_trials(self) -> None:
+        if self.problem.trials is not None:
+            self.exporter.export("trials", ".csv", self.problem.trials.as_csv)
+
+    # Python files and programs.
+
+    def forget_trials(self) -> None:
+        self.session.reset()
+        self.session.edit(replace(self.problem, trials=Trials()), "Forget the trials")
+
+    def _ask_for_budget(self) -> None:
+        trials, seconds = self.problem.trials, self._seconds_per_call
+        has_budget = self.session.document.config.limits.has_budget
+        if (
+            seconds < SLOW_SECONDS
+            or has_budget
+            or trials is self._asked_budget
+            or not self.session.is_playing
+        ):
+            return
+        self._asked_budget = trials
+        offers = {
+            f"{calls} ({duration(calls * seconds / 60)})": functools.partial(
+                self.calls.set_budget, calls
+            )
+            for calls in (60, 250, 1000)
+        }
+        self.banner.tell(f"A call takes {seconds:.2g} s. How many may the search make?", offers)
+
+    def _ask_for_command(self) -> None:
+        question = (
+            "The program and its arguments, with each variable in braces.\n"
+            "It must print a number, or a JSON object of numbers, on its last line."
+        )
+        old = self.problem.model
+        if text := ask_text(
+            self, question, old.name if isinstance(old, Command) else "simulate {width} {height}"
+        ):
+            self.use_command(text)
+
+    def use_command(self, text: str) -> None:
+        command, old = Command(text), self.problem
+        try:
+            command.check(command.placeholders)
+            if not command.placeholders:
+                raise InputError("Write each variable in braces, as in: simulate {width} {height}")
+        except InputError as error:
+            self.fail(error)
+            return
+        known = old.space.parameters
+        variables = tuple(
+            v for name in command.placeholders for v in known.get(name, [Variable(name, 0, 10)])
+        )
+        if old.model is not None and known.keys() & set(command.placeholders):
+            problem = replace(old, model=command, variables=variables)
+            self.session.edit(problem, "Use a program")
+        else:
+            problem = FunctionProblem(
+                variables,
+                (Objective(USUAL_OUTPUT),),
+                title=Path(command.words[0]).stem,
+                model=command,
+            )
+            self.session.replace_problem(problem, "Use a program")
+        self.session.trusted.update(problem.user_code)
+        self.session.choose_preset("Fastest")
 
     def _ask_for_script(self) -> None:
         if path := self.services.ask_open_path("A Python file with the objective", "Python (*.py)"):
@@ -201,10 +295,12 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         problem = FunctionProblem(
             variables, (Objective(script),), dimensions=2 if takes_array else None
         )
+        if outputs := [each for each in outputs_named_in(script) if each.isidentifier()]:
+            problem = replace(problem, objectives=(Objective(outputs[0]),), model=script)
         old = self.problem
         fits_old = old.names[:1] == ["x1"] if takes_array else set(old.names) == set(problem.names)
         if (
-            fits_old and old.kind == "function" and old.objectives
+            fits_old and len(old.objectives) == 1 and not outputs and old.model is None
         ):  # keep the bounds and constraints
             objective = replace(old.objectives[0], source=script)
             size = len(old.names) if takes_array else None
@@ -213,6 +309,7 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
             )
         else:
             self.session.replace_problem(replace(problem, title=name), f"Use {path.name}")
+        self.session.choose_preset("Fastest")  # which spends the fewest calls
 
     def _listen(self) -> None:
         self._silence.stop()
@@ -223,6 +320,12 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
             and not self.session.player.is_idle
             and not self.session.player.is_waiting
         ):
+            self._silence.setInterval(
+                max(
+                    self.patience_ms,
+                    min(int(3000 * self._seconds_per_call * self.problem.calling.workers), 10**9),
+                )
+            )
             self._silence.start()
 
     def _offer_to_stop(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from tsp_core.errors import AmbiguousError
 from tsp_core.kinds.regression.data_table import DataReading, read_data
+from tsp_core.kinds.regression.scaling import RELATIVE_REASON, spans_magnitudes
 from tsp_core.session.file import File
 from tsp_core.session.session import Session
 from tsp_core.tables.options import ReadOptions
@@ -50,10 +51,12 @@ class TableImporter:
     def _take(self, incoming: Incoming, reading: DataReading, is_plain: bool) -> None:
         if not incoming.make_room():
             return
-        problem = replace(reading.problem, title=Path(incoming.name).stem)
+        problem, notes = replace(reading.problem, title=Path(incoming.name).stem), reading.notes
+        if spans_magnitudes(problem.target):
+            problem, notes = replace(problem, error="relative"), [RELATIVE_REASON, *notes]
         if incoming.path is None:
             self._session.replace_problem(problem, "Paste a table", File(is_modified=True))
         else:
             self._session.open_problem(problem, File(source=incoming.path, is_plain=is_plain))
-        self._banner.tell(" ".join([reading.sentence, *reading.notes]))
+        self._banner.tell(" ".join([reading.sentence, *notes]))
         incoming.done()

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QMenu, QWidget
 
 from tsp_core.errors import counted
 from tsp_core.kinds.regression.problem import FUNCTIONS, FitProblem
@@ -15,18 +15,21 @@ from tsp_studio.shell.widgets import (
     button,
     by_keyboard,
     column,
+    holder,
     label,
     menu_button,
     menu_text,
+    named,
     row,
 )
 
-_LABELS = {"-": "−", "*": "×", "/": "÷"}
+_LABELS = {"-": "−", "*": "×", "/": "÷", "^": "power"}
 
 
 class DataPanel(QWidget):
     functions_chosen = Signal(object)
     input_dropped = Signal(int)
+    model_typed = Signal(str)
 
     def __init__(self, open_file: Callable[[], None], examples: QMenu) -> None:
         super().__init__()
@@ -35,7 +38,16 @@ class DataPanel(QWidget):
         self.inputs = QMenu(self)
         self._drop = menu_button("Leave out an input", self.inputs)
         self.boxes = {name: by_keyboard(QCheckBox(_LABELS.get(name, name))) for name in FUNCTIONS}
+        self.model = named(
+            QLineEdit(placeholderText="None: evolve a formula"),
+            "Model",
+            "Such as a*exp(-b/x). Then only its unknown constants are sought.",
+        )
+        self.model.editingFinished.connect(self.finish_typing)
+        self.fault = label(role="error", wrap=True)
+        self.error = Choice("Error", {"absolute": "Absolute error", "relative": "Relative error"})
         grid = QGridLayout()
+        self._allowed = holder(column(label("Allowed in formulas", "heading"), grid))
         for index, box in enumerate(self.boxes.values()):
             grid.addWidget(box, index // 3, index % 3)
             box.clicked.connect(self._announce)
@@ -46,14 +58,26 @@ class DataPanel(QWidget):
                 self.predict,
                 self.summary,
                 self._drop,
-                label("Allowed in formulas", "heading"),
-                grid,
+                self.error,
+                label("Your own model", "heading"),
+                self.model,
+                self.fault,
+                self._allowed,
                 STRETCH,
                 margin=12,
             )
         )
 
+    def finish_typing(self) -> None:
+        if self.model.isModified():
+            self.model.setModified(False)
+            self.model_typed.emit(self.model.text().strip())
+
     def show_problem(self, problem: FitProblem) -> None:
+        self.model.setText(problem.model)
+        self.fault.hide()
+        self.error.set_value(problem.error)
+        self._allowed.setVisible(not problem.model)
         self.predict.set_options(dict(enumerate((*problem.names, problem.target_name))))
         self.predict.set_value(len(problem.names))
         for name, box in self.boxes.items():

@@ -97,6 +97,42 @@ class DataPlot(AxesPlot):
         draw_line(painter, pixels, line)
 
 
+class ResidualPlot(AxesPlot):
+    """A pattern in the residuals shows what a formula has missed."""
+
+    def __init__(self) -> None:
+        super().__init__("Residuals")
+        self.view.setMouseEnabled(False, False)
+        self.dots = np.empty((0, 2))
+        self._layer = Layer(self.view, self._draw)
+        self.restyle()
+        self.hide()
+
+    def show_formula(self, problem: FitProblem, formula: Formula | None) -> None:
+        self.setVisible(formula is not None)
+        if formula is None:
+            return
+        stride = 1 + len(problem.target) // MOST_DRAWN_ROWS
+        inputs, target = problem.inputs[::stride], problem.target[::stride]
+        predicted, is_curve = formula.predict(inputs), len(problem.names) == 1
+        misses = (target - predicted) * (100 / np.abs(target) if problem.is_relative else 1)
+        self.dots = np.column_stack([inputs[:, 0] if is_curve else predicted, misses])
+        self.name_axes(
+            problem.names[0] if is_curve else "predicted", "residual" + " (%)" * problem.is_relative
+        )
+        self.view.setRange(
+            xRange=self.range_of(self.dots[:, 0]),
+            yRange=self.range_of(np.append(misses, -misses)),
+            padding=0,
+        )
+        self._layer.update()
+
+    def _draw(self, painter: QPainter, pixels: Pixels) -> None:
+        painter.setPen(pen(theme.colors.accent, 1.5))
+        draw_line(painter, pixels, np.column_stack([self.view.viewRange()[0], [0, 0]]))
+        draw_dots(painter, pixels, self.dots, theme.colors.text, 5 if len(self.dots) < 400 else 3)
+
+
 class TreePlot(Plot):
     def __init__(self) -> None:
         super().__init__("Syntax tree")

@@ -13,7 +13,7 @@ from tsp_core.engine.formulas.postfix import names_in
 from tsp_core.engine.problem import VALUE
 from tsp_core.engine.run import Snapshot
 from tsp_core.engine.variables import Variable
-from tsp_core.errors import counted
+from tsp_core.errors import InputError, counted
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.function.outputs import Objective
 from tsp_core.kinds.function.problem import FunctionProblem
@@ -21,17 +21,20 @@ from tsp_core.kinds.regression.api import formula_text
 from tsp_core.kinds.regression.formula import Formula, formula_of, recommended_row
 from tsp_core.kinds.regression.gallery import FIT_EXAMPLES
 from tsp_core.kinds.regression.kind import FIT
-from tsp_core.kinds.regression.problem import SIZE, FitProblem, variable_names_for
+from tsp_core.kinds.regression.law import MAX_CONSTANTS
+from tsp_core.kinds.regression.problem import FitProblem, variable_names_for
+from tsp_core.kinds.regression.scaling import SIZE
 from tsp_core.tables.amounts import amount
 from tsp_studio.kinds.regression.importing import TableImporter
 from tsp_studio.kinds.regression.panel import DataPanel
-from tsp_studio.kinds.regression.picture import DataPlot, TreePlot, prediction_line
+from tsp_studio.kinds.regression.picture import DataPlot, ResidualPlot, TreePlot, prediction_line
 from tsp_studio.shell.plots.front import FrontPlot
 from tsp_studio.shell.plots.invitation import Invitation
 from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.tasks import Task
-from tsp_studio.shell.widgets import action, button, column, holder, label, row
+from tsp_studio.shell.widgets import action, button, column, holder, label, row, show_text
+from tsp_studio.shell.wording import constant_lines
 
 _HEADING = "Error (RMSE)"
 
@@ -53,6 +56,12 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         self.panel.predict.chosen.connect(self._predict_column)
         self.panel.input_dropped.connect(self._drop_input)
         self.panel.functions_chosen.connect(self._allow)
+        self.panel.model_typed.connect(self.set_model)
+        self.session.input_wanted.connect(self.panel.finish_typing)
+        self.panel.error.chosen.connect(
+            lambda error: self.session.edit(replace(self.problem, error=error), "Change the error")
+        )
+        self.residuals = ResidualPlot()
         self.data, self.tree, self.trade_off = (
             DataPlot(),
             TreePlot(),
@@ -69,7 +78,10 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
         self.text.setIndent(12)
         self._side = holder(column(self.tree, self.trade_off, spacing=1))
-        plots = row(self.data, self._side, spacing=1)
+        fitted = column(self.data, self.residuals, spacing=1)
+        fitted.setStretch(0, 5)
+        fitted.setStretch(1, 2)
+        plots = row(fitted, self._side, spacing=1)
         plots.setStretch(0, 5)
         plots.setStretch(1, 4)
         self.picture = holder(column(self.text, plots, spacing=0))
@@ -133,6 +145,20 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         )
         self.session.edit(replace(self.problem, inputs=inputs, target=target), "Remove point")
 
+    def set_model(self, text: str) -> None:
+        problem = replace(self.problem, model=text)
+        try:
+            if text:
+                problem.law.check(max(len(problem.target), MAX_CONSTANTS))
+        except InputError as error:
+            show_text(self.panel.fault, str(error))
+            self.session.set_draft({"model": [text]})
+        else:
+            self.session.set_draft(None)
+            self.panel.fault.hide()
+            if text != self.problem.model:
+                self.session.edit(problem, "Change the model")
+
     def _allow(self, functions: tuple[str, ...]) -> None:
         self.session.edit(replace(self.problem, functions=functions), "Change functions")
 
@@ -165,7 +191,10 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         self.panel.show_problem(self.problem)
         self.data.show_problem(self.problem, refit=is_new)
         self.invitation.set_visible(self.problem.is_blank)
-        self._side.setVisible(not self.problem.is_blank)
+        self._side.setVisible(not self.problem.is_blank and not self.problem.model)
+        for text in (self.session.document.draft or {}).get("model", []):
+            self.panel.model.setText(text)
+            show_text(self.panel.fault, "This model is not complete yet.")
         self._picked_size = self._wanted = None
 
     def show_run(self, snapshot: Snapshot[FitProblem] | None) -> None:
@@ -184,8 +213,9 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         chosen = recommended_row(problem, scores)
         if self._picked_size is not None:
             chosen = int(np.abs(scores[:, SIZE] - self._picked_size).argmin())
-        errors = np.log10(np.maximum(scores[:, VALUE], problem.exact_error))
-        self.trade_off.show_front(np.column_stack([scores[:, SIZE], errors]), chosen)
+        if not problem.model:
+            errors = np.log10(np.maximum(scores[:, VALUE], problem.exact_error))
+            self.trade_off.show_front(np.column_stack([scores[:, SIZE], errors]), chosen)
         if self._wanted is None or not np.array_equal(self._wanted[0], trees[chosen]):
             self._wanted = trees[chosen], scores[chosen]
             self._write_formula()
@@ -218,6 +248,7 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
     def _show_formula(self, formula: Formula | None, prediction: Array) -> None:
         self.formula = formula
         self.data.show_prediction(prediction)
+        self.residuals.show_formula(self.problem, formula)
         self.tree.show_steps(formula.steps if formula else [])
         text = formula and f"{self.problem.target_name} = {formula.text.replace('**', '^')}"
         self.text.setText(text or "")
@@ -230,7 +261,16 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
             if held_out is None
             else f"{amount(held_out, digits=4)} on the rows kept back as a test"
         )
-        self.result.show_result(_HEADING, amount(formula.rmse, digits=4), details)
+        details = (
+            "\n".join(constant_lines(formula.constants, formula.standard_errors)[:8]) or details
+        )
+        if formula.relative_error is None:
+            self.result.show_result(_HEADING, amount(formula.rmse, digits=4), details)
+        else:
+            details = details if formula.constants else f"RMSE {amount(formula.rmse, digits=4)}"
+            self.result.show_result(
+                "Relative error", f"{100 * formula.relative_error:.3g}%", details
+            )
 
     def _export_formula(self, suffix: str) -> None:
         if (formula := self.formula) is not None:

@@ -21,8 +21,10 @@ from tsp_core.engine.formulas.operations import (
     DIFFERENCE,
     DIVIDE,
     END,
+    EQUAL,
     EXP,
     FLOOR,
+    LESS,
     LOG,
     LOG2,
     LOG10,
@@ -31,6 +33,7 @@ from tsp_core.engine.formulas.operations import (
     MULTIPLY,
     NEGATE,
     NUMBER,
+    ONLY_IF,
     POWER,
     ROUND,
     ROUNDING,
@@ -159,6 +162,10 @@ def _rare_binary(kind: int, a: float, b: float) -> float:
         return a * a * a if b == 3.0 else np.power(a, b)
     if kind == DIFFERENCE:
         return 0.0 if abs(a - b) < ROUNDING * abs(b) else a - b
+    if kind == ONLY_IF:
+        return a if a != a else b if a != 0.0 else 0.0
+    if kind == LESS or kind == EQUAL:  # noqa: SIM109
+        return np.nan if a != a or b != b else 1.0 if (a < b if kind == LESS else a == b) else 0.0
     if kind == MOD:
         return np.mod(a, b)
     if kind == ATAN2:

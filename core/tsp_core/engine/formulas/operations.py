@@ -27,11 +27,18 @@ OPERATIONS = {
 }
 # Users cannot type this operation. Constraints use it, so that 0.1 + 0.2 counts as 0.3.
 ROUNDED_DIFFERENCE, ROUNDING = "rounded difference", 4e-15
-OPERATIONS[ROUNDED_DIFFERENCE] = Operation(
-    len(OPERATIONS) + STORE + 1, 2, lambda a, b: np.where(abs(a - b) < ROUNDING * abs(b), 0, a - b)
-)
+# A comparison gives 1 or 0. An "if" is the sum of its two branches, of which one is set to 0, so
+# that a branch without a value does no harm unless it is taken. An undefined condition spreads.
+_HIDDEN: dict[str, Callable[..., Any]] = {
+    ROUNDED_DIFFERENCE: lambda a, b: np.where(abs(a - b) < ROUNDING * abs(b), 0, a - b),
+    "<": lambda a, b: np.where(np.isnan(a) | np.isnan(b), np.nan, a < b),
+    "=": lambda a, b: np.where(np.isnan(a) | np.isnan(b), np.nan, a == b),
+    "only if": lambda a, b: np.where(np.isnan(a), a, np.where(a != 0, b, 0.0)),
+}
+for _name, _function in _HIDDEN.items():
+    OPERATIONS[_name] = Operation(len(OPERATIONS) + STORE + 1, 2, _function)
 NAMES = {operation.code: name for name, operation in OPERATIONS.items()}
 ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, MIN, MAX, MOD, ATAN2, NEGATE, ROUND = range(4, 15)
 SQUARE, SQRT, ABS, SIN, COS, EXP, LOG, TAN, ASIN, ACOS, ATAN, SINH, COSH, TANH = range(15, 29)
-LOG10, LOG2, CBRT, FLOOR, CEIL, SIGN, DIFFERENCE = range(29, 36)
+LOG10, LOG2, CBRT, FLOOR, CEIL, SIGN, DIFFERENCE, LESS, EQUAL, ONLY_IF = range(29, 39)
 ARITY = np.array([0, 0, 0, 1, *(operation.arity for operation in OPERATIONS.values())])

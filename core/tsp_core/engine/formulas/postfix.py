@@ -12,9 +12,10 @@ from tsp_core.engine.formulas.syntax import (
     SERIES,
     FormulaError,
     Node,
+    lists_in,
     parse_expression,
 )
-from tsp_core.errors import InputError, quoted
+from tsp_core.errors import InputError, listed, quoted
 from tsp_core.jit.decorators import Array
 
 MAX_STEPS = 200_000
@@ -28,13 +29,16 @@ class Step(NamedTuple):
 
 Postfix = list[Step]
 Counters = Mapping[str, float]
+Lists = Mapping[str, Sequence[float]]
 
 
 def walk(tree: Node) -> Iterator[Node]:
-    waiting = [tree]
+    """Yield each node once, although an "if" uses its condition twice."""
+    waiting, seen = [tree], {tree}
     while waiting:
         yield (node := waiting.pop())
-        waiting += node.children
+        waiting += [each for each in node.children if each not in seen]
+        seen.update(node.children)
 
 
 def needs_dimensions(tree: Node) -> bool:
@@ -77,7 +81,13 @@ def push(steps: Postfix, operation: str) -> None:
 class Expander:
     """Expands trees into postfix steps. `declared` names are variables, never constants."""
 
-    def __init__(self, dimensions: int | None = None, declared: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        dimensions: int | None = None,
+        declared: Sequence[str] = (),
+        lists: Lists | None = None,
+    ) -> None:
+        self._lists = lists or {}
         self._text, self._dimensions, self._work = "", dimensions, 0
         self._constants = {name: value for name, value in CONSTANTS.items() if name not in declared}
         if dimensions is not None:
@@ -139,9 +149,19 @@ class Expander:
             return Step("number", node.number)
         if node.kind == "item":
             index = self._whole(node.children[0], counters)
+            if (items := self._lists.get(node.name)) is not None:
+                if not 1 <= index <= len(items):
+                    cause = (
+                        f"there is no {node.name}[{index}]: its items count from 1 to {len(items)}."
+                    )
+                    raise FormulaError(cause, node.position, self._text)
+                return Step("number", items[index - 1])
             if index < 0:
                 raise FormulaError(f"there is no {node.name}[{index}].", node.position, self._text)
             return Step("name", name=f"{node.name}{index}")
+        if node.name in self._lists:
+            cause = f"{node.name} is a list. Name an item, as in {node.name}[1]."
+            raise FormulaError(cause, node.position, self._text)
         value = counters.get(node.name, self._constants.get(node.name))
         return Step("name", name=node.name) if value is None else Step("number", float(value))
 
@@ -173,13 +193,19 @@ class Expander:
             for name in walk(item.children[0])
             if name.kind == "name" and name.name not in taken
         ]
-        if not indices or self._dimensions is None:
+        lists = {node.name for node in walk(term) if node.kind == "item"} & self._lists.keys()
+        if len(sizes := {len(self._lists[name]) for name in lists}) > 1:
+            raise FormulaError(
+                f"the lists {listed(sorted(lists))} differ in length.", series.position, self._text
+            )
+        size = sizes.pop() if sizes else self._dimensions
+        if not indices or size is None:
             raise FormulaError(
                 f"say what to count, as in {series.kind}(x[i]^2, i=1..10).",
                 series.position,
                 self._text,
             )
-        counter, size = indices[0][0], self._dimensions
+        counter = indices[0][0]
         return counter, self._fitting(counter, [index for _, index in indices], counters, size)
 
     def _fitting(self, counter: str, indices: list[Node], counters: Counters, size: int) -> range:
@@ -219,3 +245,58 @@ def constant_value(text: str) -> float:
     if more or step.kind != "number":
         raise InputError(f"{quoted(text)} is not a number.")
     return step.number
+
+
+def list_values(texts: Sequence[str]) -> dict[str, list[float]]:
+    """Work out the lists that some formulas and constraints define."""
+    lists: dict[str, list[float]] = {}
+    for text in texts:
+        for name, items in lists_in(text).items():
+            expander, values = Expander(), []
+            for item in items:
+                step, *more = expander.expand_formula(text, item)
+                if more or step.kind != "number":
+                    raise FormulaError("a list holds only numbers.", item.position, text)
+                values.append(step.number)
+            if lists.setdefault(name, values) != values:
+                raise FormulaError(f"the list {name} is given twice.", 0, text)
+    return lists
+
+
+_RANKS = {"+": 1, "-": 1, "*": 2, "/": 2, "neg": 3, "^": 4}
+
+
+def written(steps: Sequence[Step], values: Mapping[str, float]) -> str:
+    """Write steps as text that is valid here and in Python, with numbers for some names."""
+    stack: list[tuple[str, int]] = []
+
+    def operand(least: int) -> str:
+        text, rank = stack.pop()
+        return text if rank >= least else f"({text})"
+
+    for kind, number, name in steps:
+        if kind == "name" and name not in values:
+            stack.append((name, 5))
+        elif kind in ("name", "number"):
+            text = repr(values.get(name, number)).removesuffix(".0")
+            stack.append((text, 3 if text[0] == "-" else 5))
+        elif kind == "neg":
+            text = operand(3)
+            stack.append((text[1:] if text[0] == "-" else f"-{text}", 3))
+        elif kind == "square":
+            stack.append((f"{operand(5)}**2", 4))
+        elif kind in _RANKS:
+            rank = _RANKS[kind]
+            right, left = operand(rank + 1), operand(rank + (kind == "^"))
+            if rank == 1 and right[0] == "-":
+                kind, right = "+" if kind == "-" else "-", right[1:]
+            stack.append(
+                (left + (f" {kind} " if rank == 1 else kind.replace("^", "**")) + right, rank)
+            )
+        else:
+            own = [operand(1) for _ in range(OPERATIONS[kind].arity)][::-1]
+            forms = {"<": "({} < {})", "=": "({} == {})", "only if": "({1} if {0} else 0)"}
+            stack.append(
+                (forms[kind].format(*own) if kind in forms else f"{kind}({', '.join(own)})", 5)
+            )
+    return stack[0][0]

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -10,23 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.engine.formulas.postfix import family_of
-from tsp_core.engine.formulas.syntax import has_relation
 from tsp_core.engine.keywords import checks_keywords
 from tsp_core.engine.outcome import Outcome
 from tsp_core.engine.problem import VIOLATION
 from tsp_core.engine.run import Run, Snapshot
 from tsp_core.engine.stopping import Limits, Reason
-from tsp_core.engine.variables import MAX_VARIABLES, Variable
 from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.function.callables import BatchFunction
-from tsp_core.kinds.function.outputs import Constraint, Objective, outputs_of, variable_names
+from tsp_core.kinds.function.loading import Bounds, Function, initial_points, load_function
 from tsp_core.kinds.function.problem import FunctionProblem
-from tsp_core.kinds.function.script import Script
-
-Function = str | Callable[..., Any] | Script
-Bounds = Sequence[Sequence[float]] | Mapping[str, Sequence[float]] | Array
+from tsp_core.kinds.function.trials import Trial
+from tsp_core.tables.files import FilePath
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,8 +43,18 @@ class _Points(Outcome):
         """Return the number of evaluations at which an objective had no finite value."""
         return self.snapshot.undefined
 
-    def _named(self, point: Array) -> dict[str, float]:
-        return dict(zip(self.names, point.tolist(), strict=True))
+    @property
+    def trials(self) -> list[Trial]:
+        """Return every call of a function or a program: its `params`, `outputs` and `failure`."""
+        trials = self.snapshot.problem.trials
+        return [] if trials is None else list(map(trials.trial, trials.calls))
+
+    def _named(self, values: Array) -> dict[str, Any]:
+        params = self.snapshot.problem.space.params(values)
+        return {
+            name: own.tolist() if isinstance(own, np.ndarray) else own
+            for name, own in params.items()
+        }
 
     def as_dict(self) -> dict[str, Any]:
         def finite(number: float) -> float | None:
@@ -63,6 +66,9 @@ class _Points(Outcome):
             "violations": {label: finite(miss) for label, miss in self.violations.items()},
             "evaluations": self.evaluations,
             "undefined": self.undefined,
+            "failed": sum(
+                bool(each.failure) for each in getattr(self.snapshot.problem.trials, "calls", ())
+            ),
             **super().as_dict(),
         }
 
@@ -72,6 +78,11 @@ class Optimum(_Points):
     """Holds the best point `x` that `minimize` found for one objective, and its `value`."""
 
     value: float
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """Return the best point by name, with each value in its own type."""
+        return self.snapshot.problem.space.params(self.x)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the result as the dictionary that `--json` prints."""
@@ -88,6 +99,11 @@ class ParetoFront(_Points):
     values: Array
 
     @property
+    def params(self) -> list[dict[str, Any]]:
+        """Return each point by name, with each value in its own type."""
+        return list(map(self.snapshot.problem.space.params, self.x))
+
+    @property
     def front(self) -> list[dict[str, Any]]:
         """Return one dictionary per point, with its variables as "x" and its "values"."""
         rows = zip(self.x, self.values.tolist(), strict=True)
@@ -102,18 +118,21 @@ def outcome_of(snapshot: Snapshot[FunctionProblem]) -> Optimum | ParetoFront:
     problem, best = snapshot.problem, snapshot.best
     assert best is not None
     if math.isinf(best.value):
+        failure = "".join(
+            each.failure for each in (problem.trials.calls if problem.trials else [])[-1:]
+        )
         raise InputError(
             f"The objective has no finite value at any of the {snapshot.evaluations:,}"
-            f" points tried."
+            f" points tried. {failure}".strip()
         )
     points, scores = snapshot.results()
-    values = problem.values_in(scores)
+    points, values = problem.space.values(points), problem.values_in(scores)
     shared: dict[str, Any] = {
         "snapshot": snapshot,
         "feasible": bool(scores[0, VIOLATION] == 0),
         "violations": problem.violations(scores[0]),
     }
-    if problem.kind == "function":
+    if problem.kind != "front":
         return Optimum(x=points[0], value=float(values[0, 0]), **shared)
     order = values[:, 0].argsort()
     return ParetoFront(x=points[order], values=values[order], **shared)
@@ -124,10 +143,16 @@ def minimize(
     objective: Function | Sequence[Function],
     bounds: Bounds,
     *,
+    objectives: str | Sequence[str] | None = None,
     inequalities: Function | Iterable[Function] = (),
     equalities: Function | Iterable[Function] = (),
     equality_tolerance: float | None = None,
     maximize: bool | Sequence[bool] = False,
+    catch: type[BaseException] | Sequence[type[BaseException]] = (),
+    trials: FilePath | None = None,
+    workers: int | None = None,
+    call_timeout: float | None = None,
+    callback: Callable[[Snapshot[FunctionProblem]], object] | None = None,
     x0: Any = None,
     mode: str | None = None,
     executor: Executor | None = None,
@@ -146,14 +171,21 @@ def minimize(
     If an objective raises, the exception gets the best result so far as its `best` attribute.
 
     Args:
-        objective: A formula, a function, or a list of them.
+        objective: A formula, a function, a `Command`, or a list of them.
         bounds: (low, high) or (low, high, step) for each variable, in a list or by name; or
-            scipy's `Bounds`.
+            scipy's `Bounds`. A `Real`, `Integer`, `Choice`, `Permutation` or `Bits` may stand for
+            such a pair.
+        objectives: If the function returns a dictionary, its keys to minimise, or formulas of them.
         inequalities: Whole relations such as "x + y < 1", or formulas and functions that must be
             at most 0. A function may also answer True, which means that it is met.
         equalities: The same for what must be 0.
         equality_tolerance: How far an equality may be off. By default it suits the equality's size.
         maximize: Whether to seek the highest value, for all objectives or for each.
+        catch: The errors that fail only their trial. Any other ends the search.
+        trials: A CSV file that gets each call as it finishes. The search goes on from those in it.
+        workers: The number of calls to make side by side.
+        call_timeout: The seconds after which a call of a `Command` fails.
+        callback: Gets a snapshot after each generation. If it returns True, the search ends.
         x0: One or more points to begin from.
         mode: How a function is called: "common", "vectorization", "cached", "multithreading" or
             "multiprocessing".
@@ -171,6 +203,11 @@ def minimize(
     problem = load_function(
         objective,
         bounds,
+        objectives=objectives,
+        catch=catch,
+        trials=trials,
+        workers=workers,
+        call_timeout=call_timeout,
         inequalities=inequalities,
         equalities=equalities,
         equality_tolerance=equality_tolerance,
@@ -181,135 +218,9 @@ def minimize(
     limits = Limits(generations, time, evaluations, target, stagnation)
     run = Run(problem, algorithm, settings, limits, seed, threads, initial_points(problem, x0))
     try:
-        return outcome_of(run.finish())
+        return outcome_of(run.finish(callback))
     except (Exception, KeyboardInterrupt) as error:
         if run.context.best is not None:
             with contextlib.suppress(InputError):
                 error.best = outcome_of(replace(run.snapshot(), stopped=Reason.INTERRUPTED))  # type: ignore[union-attr]
         raise
-
-
-def load_function(
-    objective: Function | Sequence[Function],
-    bounds: Bounds,
-    *,
-    inequalities: Function | Iterable[Function] = (),
-    equalities: Function | Iterable[Function] = (),
-    equality_tolerance: float | None = None,
-    maximize: bool | Sequence[bool] = False,
-    mode: str | None = None,
-    executor: Executor | None = None,
-) -> FunctionProblem:
-    """Build and check the problem that `minimize` would solve, without running a search.
-
-    Constraints are functions or formulas with g(x) <= 0 and h(x) = 0, or whole relations.
-    """
-    sources = _listed(objective)
-    goals = [maximize] * len(sources) if np.ndim(maximize) == 0 else list(maximize)  # type: ignore[arg-type]
-    if len(goals) != len(sources):
-        raise InputError(f"maximize has {len(goals)} entries for {len(sources)} objectives.")
-    objectives = tuple(
-        Objective(
-            each if isinstance(each, str | Script) else BatchFunction(each, mode, executor),
-            bool(goal),
-        )
-        for each, goal in zip(sources, goals, strict=True)
-    )
-    constraints = tuple(
-        Constraint(each if has_relation(each) else f"{each} {relation} 0")
-        if isinstance(each, str)
-        else Constraint(BatchFunction(each, is_condition=True), relation == "=")
-        for group, relation in ((inequalities, "<="), (equalities, "="))
-        for each in _listed(group)
-    )
-    draft = FunctionProblem((), objectives, constraints, equality_tolerance)
-    if isinstance(bounds, Mapping):
-        problem = _with_named(draft, bounds)
-    else:
-        problem = _with_listed(draft, _pairs_in(bounds))
-    problem.check()
-    return problem
-
-
-def _pairs_in(bounds: Any) -> Any:
-    """Return one entry per variable, also from scipy's Bounds or from a single bare pair."""
-    if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
-        return np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
-    if isinstance(bounds, str) or not isinstance(bounds, Iterable):
-        raise InputError(f"Bounds must be a list or a dict of (low, high), not {bounds!r}.")
-    pairs = list(bounds)
-    return [pairs] if len(pairs) in (2, 3) and all(np.isscalar(each) for each in pairs) else pairs
-
-
-def _listed(given: Any) -> list[Any]:
-    return (
-        list(given)
-        if isinstance(given, Iterable) and not isinstance(given, str) and not callable(given)
-        else [given]
-    )
-
-
-def _variable(name: str, bounds: Any) -> Variable:
-    if not isinstance(bounds, list | tuple | np.ndarray) or np.shape(
-        np.array(bounds, object)
-    ) not in ((2,), (3,)):
-        raise InputError(
-            f"The bounds of {name} must be (low, high) or (low, high, step), not {bounds}."
-        )
-    return Variable(name, *bounds)
-
-
-def _with_listed(draft: FunctionProblem, bounds: Sequence[Any] | Array) -> FunctionProblem:
-    """Assign bounds in the order of a function's arguments, or else by name, x2 before x10."""
-    size = len(bounds)
-    if size > MAX_VARIABLES:
-        raise InputError(f"There are {size:,} variables; the limit is {MAX_VARIABLES:,}.")
-    names = variable_names(draft.outputs, size)
-    arguments = getattr(draft.objectives[0].source, "arguments", []) if draft.objectives else []
-    if len(arguments) == size > 1 and set(names) <= set(arguments):
-        names = arguments
-    if len(names) != size:
-        stem = family_of(names[0]) if names else "x"
-        numbered = [f"{stem}{index + (f'{stem}0' not in names)}" for index in range(size)]
-        if not set(names) <= set(numbered):
-            raise InputError(
-                f"There are bounds for {size} variables, but the formulas have {len(names)}:"
-                f" {', '.join(names[:20])}."
-            )
-        names = numbered
-    return replace(draft, variables=tuple(map(_variable, names, bounds)), dimensions=size)
-
-
-def _with_named(draft: FunctionProblem, bounds: Mapping[str, Any]) -> FunctionProblem:
-    """Assign bounds by name.
-
-    The key x[1..9] names nine variables, and x names every x1, x2, … that has no bounds of its own.
-    """
-    given: dict[str, Any] = {}
-    for key, own in bounds.items():
-        family = re.fullmatch(r"(\w+)\[(\d{1,4})(?:(?:\.\.|:)(\d{1,4}))?\]", key.replace(" ", ""))
-        indices = range(int(family[2]), int(family[3] or family[2]) + 1) if family else []
-        given |= {f"{family[1]}{index}": own for index in indices} if family else {key.strip(): own}
-    size = max((int(name[len(family_of(name)) :][:6] or 0) for name in given), default=0) or None
-    used = variable_names(outputs_of(draft.objectives, draft.constraints), size, list(given))
-    variables = []
-    for name, own in given.items():
-        members = [each for each in used if family_of(each) == name and each not in given]
-        is_family = bool(members) and name not in used
-        variables += [_variable(each, own) for each in (members if is_family else [name])]
-    return replace(draft, variables=tuple(variables), dimensions=size)
-
-
-def initial_points(problem: FunctionProblem, points: Any) -> Array | None:
-    if points is None:
-        return None
-    try:
-        rows = np.array(points, float).reshape(-1, len(problem.variables))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"A starting point needs {len(problem.variables)} numbers.") from error
-    for variable, values in zip(problem.variables, rows.T, strict=True):
-        for value in values[~((variable.low <= values) & (values <= variable.high))]:
-            raise InputError(
-                f"The starting value {value:g} is outside the bounds of {variable.name}."
-            )
-    return problem.snapped(rows) if len(rows) else None

@@ -3,9 +3,10 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +42,30 @@ def required_arguments(function: Callable[..., Any]) -> list[str]:
     return [
         p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
     ]
+
+
+class Arguments(NamedTuple):
+    """Holds one point in the forms that a function may want it in."""
+
+    values: Array
+    is_whole: Array
+    params: dict[str, Any]  # empty for a function that needs only the values
+    by_name: bool = False
+
+
+def plain_answer(answer: Any, name: str) -> float | list[float] | dict[str, float]:
+    """Turn what a function has returned into a number, a list of numbers, or numbers by name."""
+    if type(answer) is float:
+        return answer
+    if isinstance(answer, Mapping):  # other things, such as a file's name, may stand beside them
+        named = {
+            str(k): v
+            for k, v in answer.items()
+            if v is None or (hasattr(v, "__float__") and not np.ndim(v))
+        }
+        return {key: math.nan if own is None else float(own) for key, own in named.items()}
+    numbers = _as_rows([answer], 1, name, answer)[0].tolist()
+    return numbers[0] if len(numbers) == 1 else numbers
 
 
 class _PointCall:
@@ -119,7 +144,6 @@ class BatchFunction:
         self,
         function: Callable[..., Any],
         mode: str | None = None,
-        executor: Executor | None = None,
         is_condition: bool = False,
         caches_tuples: bool = False,
     ) -> None:
@@ -137,14 +161,56 @@ class BatchFunction:
         self.mode = checked_mode(mode or (marked if marked in RUN_MODES else "common"))
         self.name = getattr(function, "__name__", "function")
         self.arguments = required_arguments(function)
-        self._function, self._executor = function, executor
+        self._function = function
         self._is_condition, self._caches_tuples = is_condition, caches_tuples
         self._call: _PointCall | None = None
         self._cache: dict[bytes, Any] = {}
 
     @property
     def is_parallel(self) -> bool:
-        return self._executor is not None or self.mode in ("multithreading", "multiprocessing")
+        return self.mode in ("multithreading", "multiprocessing")
+
+    def call(self, arguments: Arguments, *_: Any) -> Any:
+        """Call the function for one point."""
+        if self.mode == "vectorization":
+            return self.rows(arguments.values[np.newaxis])[0]
+        if arguments.by_name:
+            answer = self._call_by_name(arguments.params)
+        else:
+            answer = self._point_call(arguments.is_whole)(arguments.values.copy())
+        return _as_misses(answer) if self._is_condition else answer
+
+    @functools.cached_property
+    def _keywords(self) -> set[str] | None:
+        """Return the names that the function takes, or None if it takes any."""
+        try:
+            own = inspect.signature(self._function).parameters.values()
+        except (TypeError, ValueError):
+            return set()
+        takes_any = any(each.kind == each.VAR_KEYWORD for each in own)
+        return (
+            None if takes_any else {each.name for each in own if each.kind != each.POSITIONAL_ONLY}
+        )
+
+    def _call_by_name(self, params: dict[str, Any]) -> Any:
+        known = params.keys() if self._keywords is None else self._keywords & params.keys()
+        if known and set(self.arguments) <= set(known):
+            return self._function(**{name: params[name] for name in known})
+        if len(self.arguments) > 1 and len(self.arguments) != len(params):
+            raise InputError(
+                f"{self.name} takes {', '.join(self.arguments)}, but the variables are"
+                f" {', '.join(params)}."
+            )
+        if len(self.arguments) > 1:
+            return self._function(*params.values())
+        alone = next(iter(params.values()))
+        is_array = len(params) == 1 and isinstance(alone, np.ndarray)
+        return self._function(alone if is_array and self.arguments != ["params"] else params)
+
+    def _point_call(self, is_whole: Array) -> _PointCall:
+        if self._call is None or self._call.is_whole != is_whole.tolist():
+            self._call = _PointCall(self._function, len(self.arguments) > 1, is_whole)
+        return self._call
 
     def __call__(self, points: Array) -> Array:
         """Return one value per point, or one row per point if the function returns several."""
@@ -158,12 +224,10 @@ class BatchFunction:
         if self.mode == "vectorization":
             answer = self._function(*points.T) if is_spread else self._function(points)
             return self._as_rows(answer, len(points))
-        whole = np.zeros(0, bool) if is_whole is None else is_whole
-        if self._call is None or self._call.is_whole != whole.tolist():
-            self._call = _PointCall(self._function, is_spread, whole)
+        call = self._point_call(np.zeros(0, bool) if is_whole is None else is_whole)
         results: list[Any] = []
         try:
-            results.extend(self._each(self._call, points))
+            results.extend(self._each(call, points))
         except Exception as error:
             if results:
                 with contextlib.suppress(InputError):
@@ -172,9 +236,7 @@ class BatchFunction:
         return self._as_rows(results, len(points))
 
     def _each(self, call: _PointCall, points: Array) -> Iterator[Any]:
-        if self._executor is not None:
-            yield from self._executor.map(call, points)
-        elif self.mode == "multiprocessing":
+        if self.mode == "multiprocessing":
             chunk = max(1, len(points) // (4 * available_cores()))
             yield from process_pool().map(call, points, chunksize=chunk)
         elif self.mode == "multithreading":
@@ -194,17 +256,23 @@ class BatchFunction:
         return self._cache[key]
 
     def _as_rows(self, results: Sequence[Any], count: int) -> Array:
-        try:
-            values = np.asarray(_as_misses(results) if self._is_condition else results)
-            if values.dtype.kind == "c":  # such as a root of a negative number
-                values = np.where(values.imag == 0, values.real, np.nan)
-            if values.dtype.kind in "OUS" and not all(hasattr(v, "__float__") for v in values.flat):
-                raise TypeError
-            if len(values) != count:
-                raise ValueError
-            return values.astype(float, copy=False).reshape(count, -1)
-        except (TypeError, ValueError) as error:
-            found = results if self.mode == "vectorization" else results[0]
-            raise InputError(
-                f"{self.name} must give a number for each point, not {quoted(repr(found))}."
-            ) from error
+        found = results if self.mode == "vectorization" else results[0]
+        return _as_rows(
+            _as_misses(results) if self._is_condition else results, count, self.name, found
+        )
+
+
+def _as_rows(results: Sequence[Any], count: int, name: str, example: Any) -> Array:
+    try:
+        values = np.asarray(results)
+        if values.dtype.kind == "c":  # such as a root of a negative number
+            values = np.where(values.imag == 0, values.real, np.nan)
+        if values.dtype.kind in "OUS" and not all(hasattr(v, "__float__") for v in values.flat):
+            raise TypeError
+        if len(values) != count:
+            raise ValueError
+        return values.astype(float, copy=False).reshape(count, -1)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"{name} must give a number for each point, not {quoted(repr(example))}."
+        ) from error

@@ -12,6 +12,9 @@ from tsp_core.engine.problem import VIOLATION
 from tsp_core.engine.run import Snapshot
 from tsp_core.engine.stopping import Limits
 from tsp_core.jit.decorators import Array
+from tsp_core.kinds.function.command import Command
+from tsp_core.kinds.function.outputs import Objective
+from tsp_core.kinds.function.parameters import Permutation, parameter_text, value_text
 from tsp_core.kinds.function.problem import FunctionProblem
 from tsp_core.kinds.function.record import FunctionRecord
 from tsp_core.kinds.function.script import Script
@@ -22,31 +25,51 @@ def points_csv(run: Snapshot[FunctionProblem]) -> str:
     """Return the best point, or each point of the front, as CSV."""
     problem, (points, scores) = run.problem, run.results()
     values = problem.values_in(scores)
-    rows = np.column_stack([points, values, scores[:, VIOLATION]])[values[:, 0].argsort()]
-    labels = (
-        ["value"] if len(problem.objectives) == 1 else [each.label for each in problem.objectives]
+    labels = [each.label for each in problem.objectives] if problem.kind == "front" else ["value"]
+
+    def cells(row: int) -> list[Any]:
+        params = (
+            own if isinstance(own, float) else value_text(own)
+            for own in problem.params(points[row]).values()
+        )
+        return [*params, *values[row].tolist(), float(scores[row, VIOLATION])]
+
+    return csv_text(
+        [*problem.space.columns, *labels, "violation"], map(cells, values[:, 0].argsort())
     )
-    return csv_text([*problem.names, *labels, "violation"], rows.tolist())
+
+
+def _source_text(source: Any) -> str:
+    return (
+        f"{source.path}:{source.function}"
+        if isinstance(source, Script)
+        else getattr(source, "name", source)
+    )
 
 
 def _command(problem: FunctionProblem, file: Path | None) -> list[str]:
-    words = ["optimize"]
-    for each in problem.objectives:
-        is_script = isinstance(each.source, Script)
-        source = f"{each.source.path}:{each.source.function}" if is_script else each.label  # type: ignore[union-attr]
-        words.append("max: " * each.maximize + source)
-    for variable in problem.variables:
-        numbers = [variable.low, variable.high] + [variable.step] * (variable.step is not None)
-        words += ["--var", f"{variable.name}={':'.join(map(repr, numbers))}"]
-    words += [word for each in problem.constraints for word in ("--subject-to", str(each.source))]
-    words += ["--equality-tolerance", repr(problem.equality_tolerance)] * (
-        problem.equality_tolerance is not None
+    words, model, calling = ["optimize"], problem.model, problem.calling
+    words += ["--command"] * isinstance(model, Command) + [_source_text(model)] * (
+        model is not None
     )
+    words += ["max: " * each.maximize + _source_text(each.source) for each in problem.objectives]
+    for name, own in problem.space.parameters.items():
+        words += ["--var", f"{name}={parameter_text(own)}"]
+    words += [word for each in problem.constraints for word in ("--subject-to", str(each.source))]
+    options = {"equality-tolerance": problem.equality_tolerance, "call-timeout": calling.timeout}
+    for name, value in (
+        options | {"workers": calling.workers if calling.workers > 1 else None}
+    ).items():
+        words += [f"--{name}", repr(value)] * (value is not None)
     return words
 
 
 def _call(problem: FunctionProblem, file: Path | None) -> Call | None:
-    bounds = {each.name: (each.low, each.high, each.step) for each in problem.variables}
+    bounds: dict[str, Any] = {
+        each.name: (each.low, each.high, each.step) for each in problem.variables
+    }
+    if not problem.space.is_plain:
+        bounds = {name: parameter_text(own) for name, own in problem.space.parameters.items()}
     description: dict[str, Any] = {
         "maximize": [each.maximize for each in problem.objectives],
         "inequalities": [each.source for each in problem.constraints],
@@ -118,7 +141,7 @@ FRONT = replace(
     name="front",
     noun="several objectives",
     algorithms={
-        "auto": f"{__package__}.algorithms.nsga2:AutoFront",
+        "auto": f"{__package__}.algorithms.auto:AutoFront",
         "nsga2": f"{__package__}.algorithms.nsga2:Nsga2",
     },
     presets={
@@ -136,4 +159,34 @@ FRONT = replace(
     has_single_value=False,
     curve_label="Hypervolume: the space that the front covers",
     warm_up_cases={"usual": lambda: _example("Three objectives (DTLZ2)")},
+)
+ORDERING = replace(
+    FUNCTION,
+    name="ordering",
+    noun="a permutation",
+    algorithms={
+        "auto": FUNCTION.algorithms["auto"],
+        "ga": f"{__package__}.algorithms.orderings:OrderingGa",
+        "hill-climb": FUNCTION.algorithms["hill-climb"],
+        "annealing": FUNCTION.algorithms["annealing"],
+    },
+    presets={
+        "Watch": Preset(
+            "Orders are crossed and mutated, slowly enough to follow.",
+            RunConfig("ga", {"population": 100, "selection": "tournament", "mutation_rate": 0.4}),
+            pace=15,
+        ),
+        "Textbook": Preset(
+            "The classic genetic algorithm: roulette, PMX and swaps.",
+            RunConfig("ga", limits=Limits(generations=300)),
+            pace=30,
+        ),
+        "Fastest": Preset("The best order in the fewest evaluations.", RunConfig(), FULL_SPEED),
+    },
+    contenders=("ga", "annealing"),
+    warm_up_cases={
+        "usual": lambda: FunctionProblem(
+            tuple(Permutation(7).variables("q")), (Objective("q1 - q2"),)
+        )
+    },
 )

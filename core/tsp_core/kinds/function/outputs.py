@@ -1,18 +1,18 @@
 """Turns objectives and constraints into the outputs that a problem evaluates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tsp_core.engine.formulas import postfix
 from tsp_core.engine.formulas.syntax import Node, name_given_to, parse_constraint, parse_expression
 from tsp_core.errors import InputError
-from tsp_core.kinds.function import script
 from tsp_core.kinds.function.callables import BatchFunction
+from tsp_core.kinds.function.calling import Called
 
 MAX_OBJECTIVES = 10
 MAX_CONSTRAINTS = 1000
-Source = str | BatchFunction | script.Script
+Source = str | Called
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,10 @@ class Constraint:
 
 class Output(NamedTuple):
     label: str
-    source: Node | BatchFunction | script.Script
+    source: Node | Called
     relation: str = ""  # of a constraint to zero: "<=", "<" or "="
     name: str = ""  # by which later formulas may use it
+    lists: Mapping[str, Sequence[float]] = {}  # of the whole problem
 
     @property
     def is_equality(self) -> bool:
@@ -69,7 +70,14 @@ def outputs_of(objectives: Sequence[Objective], constraints: Sequence[Constraint
             outputs.append(
                 Output(f"constraint {number}", each.source, "=" if each.is_equality else "<=")
             )
-    return outputs
+    texts = [
+        each.source
+        for own in (objectives, constraints)
+        for each in own
+        if isinstance(each.source, str)
+    ]
+    lists = postfix.list_values(texts)
+    return [each._replace(lists=lists) for each in outputs]
 
 
 def needs_dimensions(outputs: Sequence[Output]) -> bool:
@@ -82,7 +90,8 @@ def expanded(
     outputs: Sequence[Output], dimensions: int | None, declared: Sequence[str] = ()
 ) -> list[postfix.Postfix]:
     """Return the postfix steps of each output. A Python function has none."""
-    expander = postfix.Expander(dimensions if needs_dimensions(outputs) else None, declared)
+    size = dimensions if needs_dimensions(outputs) else None
+    expander = postfix.Expander(size, declared, outputs[0].lists if outputs else None)
     return [
         expander.expand_formula(each.label, each.source, each.name)
         if isinstance(each.source, Node)

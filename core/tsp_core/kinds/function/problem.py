@@ -5,9 +5,10 @@ them, then the constraints, where an inequality is g(x) <= 0 and an equality h(x
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from tsp_core.engine.formulas.relations import forgiving_rounding, sides_of
 from tsp_core.engine.formulas.syntax import (
     Node,
 )
-from tsp_core.engine.problem import VALUE, VIOLATION, Problem
+from tsp_core.engine.problem import Problem
 from tsp_core.engine.variables import (
     HIGH,
     LAST_STEP,
@@ -28,12 +29,31 @@ from tsp_core.engine.variables import (
     snap,
 )
 from tsp_core.errors import InputError
-from tsp_core.jit.decorators import Array, kernel
-from tsp_core.kinds.function import script
-from tsp_core.kinds.function.callables import BatchFunction
-from tsp_core.kinds.function.outputs import Constraint, Objective, Output, expanded, outputs_of
+from tsp_core.jit.decorators import Array
+from tsp_core.kinds.function.calling import (
+    USUAL_OUTPUT,
+    Called,
+    Callee,
+    Caller,
+    Calling,
+    batch_outputs,
+    inputs_of,
+)
+from tsp_core.kinds.function.command import Command
+from tsp_core.kinds.function.grading import OUTPUTS, grade
+from tsp_core.kinds.function.outputs import (
+    Constraint,
+    Objective,
+    Output,
+    expanded,
+    outputs_of,
+    variable_names,
+)
+from tsp_core.kinds.function.parameters import Space
+from tsp_core.kinds.function.processes import abort_processes, end_own_processes
+from tsp_core.kinds.function.script import Script
+from tsp_core.kinds.function.trials import Trials
 
-OUTPUTS = 2
 USUAL_TOLERANCE = 1e-8  # of an equality whose terms are neither tiny nor huge
 _SCALE_SAMPLES = 9
 
@@ -46,10 +66,26 @@ class FunctionProblem(Problem):
     equality_tolerance: float | None = None  # None suits each equality's own scale
     dimensions: int | None = None  # the n of x[1] … x[n]
     title: str = ""
+    model: Called | None = None  # gives the names in formulas that are no variables
+    calling: Calling = field(default_factory=Calling)
+    trials: Trials | None = field(default_factory=Trials)  # None calls for every point, in batches
 
     @property
     def kind(self) -> str:
-        return "front" if len(self.objectives) > 1 else "function"
+        if len(self.objectives) > 1:
+            return "front"
+        return (
+            "ordering"
+            if self.variables and self.space.orders == [slice(0, len(self.variables))]
+            else "function"
+        )
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.variables)
+
+    def params(self, point: Array) -> dict[str, Any]:
+        return self.space.params(self.space.values(point[np.newaxis])[0])
 
     @property
     def score_columns(self) -> int:
@@ -65,7 +101,7 @@ class FunctionProblem(Problem):
 
     @cached_property
     def sign(self) -> float:
-        return float(self.signs[0]) if self.kind == "function" and self.objectives else 1.0
+        return float(self.signs[0]) if len(self.objectives) == 1 else 1.0
 
     @cached_property
     def names(self) -> list[str]:
@@ -89,7 +125,10 @@ class FunctionProblem(Problem):
     @cached_property
     def is_coarse(self) -> Array:
         """Return a mask of the variables that have so few steps that gradients are of no use."""
-        return (self.box[STEP] > 0) & (self.box[LAST_STEP] < 500)
+        is_rounded = np.array(
+            [each.is_key or bool(each.log and each.step) for each in self.variables], bool
+        )
+        return (self.box[STEP] > 0) & (self.box[LAST_STEP] < 500) | is_rounded
 
     @cached_property
     def outputs(self) -> list[Output]:
@@ -120,76 +159,144 @@ class FunctionProblem(Problem):
 
     def _scale_of(self, index: int) -> tuple[float, float]:
         """Return the typical size of an output's smaller side, and its size if that is constant."""
-        points = self.random_points(_SCALE_SAMPLES, np.random.default_rng(0))
+        points = self.space.values(self.random_points(_SCALE_SAMPLES, np.random.default_rng(0)))
         output = self.outputs[index]
         if isinstance(output.source, Node):
             sides = [output._replace(source=side) for side in sides_of(output.source)]
             named = self.outputs[: len(self.objectives)]
             code = postfix.assemble(
-                expanded([*named, *sides], self.dimensions, self.names)[-2:], self.names
+                expanded([*named, *sides], self.dimensions, self.names)[-2:],
+                self.names + self.model_outputs,
             )
             sizes = np.empty((len(points), 2))
-            evaluation.evaluate(code, evaluation.stack_depth(code), points, sizes, 0)
+            evaluation.evaluate(code, evaluation.stack_depth(code), self._unknown(points), sizes, 0)
         else:
-            sizes = self._call(OUTPUTS + index, output.source, points)
+            callee = self.caller.callees[
+                [*self._columns].index(OUTPUTS + index) + (self.model is not None)
+            ]
+            job = replace(self.caller.job, callees=[callee])
+            sizes = np.array([[job(row).outputs.get(callee.output, np.nan)] for row in points])
         columns = [own for each in np.abs(sizes).T if (own := each[np.isfinite(each)]).any()]
         is_typed = isinstance(output.source, Node)
         constants = [own[0] for own in columns if is_typed and not np.ptp(own)]
         return min(map(np.median, columns), default=1.0), min(constants, default=0.0)
 
     @cached_property
-    def _called(self) -> list[tuple[int, BatchFunction | script.Script]]:
+    def _columns(self) -> dict[int, Output]:
+        """Return the outputs that are called and not worked out, by their column of the scores."""
         columns = enumerate(self.outputs, OUTPUTS)
+        return {column: each for column, each in columns if not isinstance(each.source, Node)}
+
+    @cached_property
+    def sources(self) -> list[Any]:
+        return [*filter(None, [self.model]), *(each.source for each in self._columns.values())]
+
+    @cached_property
+    def model_outputs(self) -> list[str]:
+        if self.model is None:
+            return []
         return [
-            (column, each.source) for column, each in columns if not isinstance(each.source, Node)
+            name
+            for name in variable_names(self.outputs, self.dimensions, self.names)
+            if name not in self.names
         ]
 
     @cached_property
-    def _inputs(self) -> dict[int, list[int] | slice]:
-        """Return the variables that each Python function gets: by name, or else all in order."""
-        inputs: dict[int, list[int] | slice] = {}
-        for column, source in self._called:
-            arguments, inputs[column] = source.arguments, slice(None)
-            if len(arguments) < 2:
-                continue
-            if set(arguments) <= set(self.names):
-                inputs[column] = [self.names.index(name) for name in arguments]
-            elif column < OUTPUTS + len(self.objectives) and any(
-                name in self.names and name not in self.names[place : place + 1]
-                for place, name in enumerate(arguments)
-            ):
-                raise InputError(
-                    f"{source.name} takes {', '.join(arguments)}, but the variables are"
-                    f" {', '.join(self.names[:20])}. Give them the same names."
-                )
-        return inputs
+    def caller(self) -> Caller:
+        callees = (
+            []
+            if self.model is None
+            else [Callee(self.model, "", inputs_of(self.model, self.names, self.space.is_plain))]
+        )
+        labels = [USUAL_OUTPUT] if len(self.objectives) == 1 else self.objective_names
+        for column, each in self._columns.items():
+            source: Any = each.source
+            name = labels[column - OUTPUTS] if not each.relation else each.label
+            inputs = inputs_of(source, self.names, not each.relation and self.space.is_plain)
+            callees.append(Callee(source, name, inputs, each.relation))
+        return Caller(callees, self.space, self.model_outputs, self.calling)
+
+    @cached_property
+    def pays_per_point(self) -> bool:
+        is_batched = any(getattr(each, "mode", "") == "vectorization" for each in self.sources[:1])
+        is_batched &= self.model is None and not (
+            self.calling.catch or (self.trials and self.trials.path)
+        )
+        return self.trials is not None and bool(self.sources) and not is_batched
+
+    def keys(self, candidates: Array) -> list[bytes]:
+        return [each.tobytes() for each in self.space.values(candidates)]
+
+    def scored_trials(self, most: int | None = None) -> tuple[Array, Array]:
+        """Return the points and the scores of the latest trials that lie within the bounds."""
+        calls = list(self.trials.by_values.values()) if self.trials else []
+        calls = [each for each in calls[::-1][:most] if len(each.values) == len(self.variables)]
+        values = np.array([each.values for each in calls]).reshape(len(calls), len(self.variables))
+        points = self.snapped(self.space.points(values)).reshape(values.shape)
+        is_known = (self.space.values(points) == values).all(axis=1)
+        return points[is_known], self.scores_of(values, self.caller.rows(calls))[is_known]
+
+    def follow_trials(self) -> None:
+        if self.trials is not None and self.pays_per_point:
+            self.trials.follow(self.caller.subject(), self.space, self.caller.names)
+
+    def first_candidates(self, starts: Array | None) -> Array | None:
+        if self.trials is None or not self.pays_per_point:
+            return starts
+        self.follow_trials()
+        self.trials.forget_if_all_failed()
+        points, scores = self.scored_trials()
+        points = points[np.lexsort(scores[:, :OUTPUTS].T)]
+        return (
+            starts if not len(points) else points if starts is None else np.vstack([starts, points])
+        )
 
     @cached_property
     def may_be_slow(self) -> bool:
-        return bool(self._called) and not any(source.is_parallel for _, source in self._called)
+        is_parallel = self.calling.workers > 1 or any(
+            getattr(each, "is_parallel", False) for each in self.sources
+        )
+        return bool(self.sources) and not is_parallel and self.calling.executor is None
 
     @property
     def files(self) -> list[Path]:
-        """Return the Python files that hold objectives."""
-        return [source.path for _, source in self._called if isinstance(source, script.Script)]
+        return [each.path for each in self.sources if isinstance(each, Script)]
+
+    @property
+    def commands(self) -> list[str]:
+        return [
+            f"{each.template}\n\nin {each.folder}"
+            for each in self.sources
+            if isinstance(each, Command)
+        ]
 
     @property
     def is_typed(self) -> bool:
-        return not self._called
+        return not self.sources
 
     @cached_property
     def code(self) -> tuple[Array, int]:
         """Return the formulas' postfix code and the depth of its stack."""
         formulas = expanded(self.outputs, self.dimensions, self.names)
-        for name in sorted(set().union(*map(postfix.names_in, formulas)) - set(self.names)):
+        for name in sorted(
+            set().union(*map(postfix.names_in, formulas)) - {*self.names, *self.model_outputs}
+        ):
             is_product = len(name) > 1 and set(name) <= set(self.names)
             hint = f" For a product, write {'*'.join(name)}." if is_product else ""
             raise InputError(f"The variable {name} has no bounds.{hint}")
+        used = set().union(*map(postfix.names_in, formulas))
+        for column, each in enumerate(self.variables):
+            if each.choices and each.name in used and column not in self.space.numbers:
+                raise InputError(
+                    f"{each.name} is a choice among words, which a formula cannot use."
+                )
         # For discrete variables, 0.1 + 0.2 <= 0.3 must hold, so rounding errors are forgiven. An
         # inequality with a continuous variable is tested exactly.
         sliding = {
-            each.name for each in self.variables if each.step is None and each.low < each.high
-        }
+            each.name
+            for each in self.variables
+            if each.step is None and each.low < each.high and not each.is_key
+        } | set(self.model_outputs)
         outputs = [
             each._replace(source=forgiving_rounding(each.source))
             if isinstance(each.source, Node)
@@ -204,7 +311,7 @@ class FunctionProblem(Problem):
         formulas = (
             expanded(outputs, self.dimensions, self.names) if outputs != self.outputs else formulas
         )
-        code = postfix.assemble(formulas, self.names)
+        code = postfix.assemble(formulas, self.names + self.model_outputs)
         return code, evaluation.stack_depth(code)
 
     def check(self) -> None:
@@ -219,6 +326,9 @@ class FunctionProblem(Problem):
             raise InputError(
                 f"The variable {max(self.names, key=self.names.count)} is given twice."
             )
+        for source in self.sources:
+            if isinstance(source, Command):
+                source.check(list(self.space.columns))
         if not 0 <= (self.equality_tolerance or 0) < np.inf:
             raise InputError("The equality tolerance must be a number of at least 0.")
         for each in self.variables:
@@ -230,41 +340,43 @@ class FunctionProblem(Problem):
                 )
 
     def score(self, candidates: Array) -> Array:
-        scores = np.empty((len(candidates), self.score_columns))
-        code, depth = self.code
-        if len(code):
-            evaluation.evaluate(code, depth, candidates, scores, OUTPUTS)
-        for column, source in self._called:
-            try:
-                rows = self._call(column, source, candidates)
-            except Exception as error:
-                finished = getattr(error, "finished_rows", None)
-                if finished is not None and len(self._called) == 1:  # or other columns are missing
-                    scored = self._completed(scores[: len(finished)], column, finished)
-                    error.finished_scores = scored  # type: ignore[attr-defined]
-                raise
-            self._completed(scores, column, rows)
-        grade(scores, self.signs, self.equalities, self.slack)
-        return scores
+        values = self.space.values(candidates)
+        if not self.sources:
+            return self.scores_of(values, values[:, :0])
+        try:
+            return self.scores_of(values, self._called_outputs(values))
+        except Exception as error:
+            finished = getattr(error, "finished_rows", np.empty((0, 0)))
+            if len(finished) and finished.shape[1] == len(self.caller.names):
+                error.finished_scores = self.scores_of(values[: len(finished)], finished)  # type: ignore[attr-defined]
+            raise
 
-    def _call(self, column: int, source: BatchFunction | script.Script, points: Array) -> Array:
-        inputs = self._inputs[column]
-        return source.rows(points[:, inputs], self._is_whole[inputs])
-
-    @cached_property
-    def _is_whole(self) -> Array:
-        return np.array(
-            [(each.step or 0.5) % 1 == each.low % 1 == 0 for each in self.variables], bool
+    def _called_outputs(self, values: Array) -> Array:
+        if self.trials is not None and self.pays_per_point:
+            if self.trials.subject is None:
+                self.follow_trials()
+            return self.caller.outputs(values, self.trials)
+        return np.column_stack(
+            [batch_outputs(each, values, self.space) for each in self.caller.callees]
         )
 
-    def _completed(self, scores: Array, column: int, rows: Array) -> Array:
-        output = self.outputs[column - OUTPUTS]
-        if rows.shape[1] != 1 and (column < OUTPUTS + len(self.objectives) or not rows.size):
-            raise InputError(f"{output.label} must give one number, not {rows.shape[1]}.")
-        worst = np.argmax(np.abs(rows) if output.is_equality else rows, axis=1)  # NaN if any is
-        scores[:, column] = rows[np.arange(len(rows)), worst]
+    def scores_of(self, values: Array, called: Array | None = None) -> Array:
+        """Work out the scores from the outputs of the calls. Without them, some stay undefined."""
+        called = (
+            np.full((len(values), len(self.caller.names)), np.nan) if called is None else called
+        )
+        scores, (code, depth) = np.empty((len(values), self.score_columns)), self.code
+        named = len(self.model_outputs)
+        if len(code) and len(values):
+            known = np.hstack([values, called[:, :named]]) if named else values
+            evaluation.evaluate(code, depth, known, scores, OUTPUTS)
+        if self._columns:
+            scores[:, list(self._columns)] = called[:, named:]
         grade(scores, self.signs, self.equalities, self.slack)
         return scores
+
+    def _unknown(self, values: Array) -> Array:
+        return np.pad(values, [(0, 0), (0, len(self.model_outputs))], constant_values=np.nan)
 
     def values_in(self, scores: Array) -> Array:
         return scores[..., OUTPUTS : OUTPUTS + len(self.objectives)]
@@ -296,17 +408,21 @@ class FunctionProblem(Problem):
     def point_count(self) -> float:
         """Return the number of points, which is about 1e304 if any variable is continuous."""
         counts = np.where((self.box[STEP] > 0) | (self.spans == 0), self.box[LAST_STEP] + 1, np.inf)
+        for columns in self.space.orders:
+            counts[columns] = np.arange(columns.stop - columns.start) + 1
         return float(np.rint(np.exp(min(np.log(counts).sum(), 700))))
 
     def is_same_task(self, other: "FunctionProblem") -> bool:
         return all(
-            getattr(self, field) == getattr(other, field)
-            for field in (
+            getattr(self, name) == getattr(other, name)
+            for name in (
                 "variables",
                 "objectives",
                 "constraints",
                 "equality_tolerance",
                 "dimensions",
+                "model",
+                "calling",
             )
         )
 
@@ -317,35 +433,16 @@ class FunctionProblem(Problem):
     def adopt(self, candidates: Array, previous: "FunctionProblem") -> Array:
         """Carry points over by variable name, drawing new and out-of-bounds values at random."""
         points = self.random_points(len(candidates), np.random.default_rng(len(candidates)))
+        old, values = previous.space.values(candidates), np.full(points.shape, np.nan)
         old_column = {name: column for column, name in enumerate(previous.names)}
-        for column, variable in enumerate(self.variables):
-            if variable.name in old_column:
-                values = candidates[:, old_column[variable.name]]
-                kept = (variable.low <= values) & (values <= variable.high)
-                points[kept, column] = values[kept]
-        return self.snapped(points)
+        for column, name in enumerate(self.names):
+            if name in old_column:
+                values[:, column] = old[:, old_column[name]]
+        kept = self.space.points(values)
+        return self.snapped(np.where(np.isnan(kept), points, kept))
 
     def abort(self, thread: int) -> None:
-        script.kill_child(thread)
+        abort_processes(thread)
 
     def release(self) -> None:
-        script.end_child()
-
-
-@kernel
-def grade(scores: Array, signs: Array, equalities: Array, slack: Array) -> None:
-    """Fill in VALUE and VIOLATION. Whatever is undefined ranks below all else."""
-    for row in scores:
-        violation = 0.0
-        for index in range(len(equalities)):
-            value = row[OUTPUTS + len(signs) + index]
-            miss = abs(value) if equalities[index] else value
-            if not miss <= slack[index]:
-                # A strict inequality is missed even at a distance of zero.
-                violation += max(miss - min(slack[index], 0.0), 1e-300) if miss == miss else np.inf
-        if 1e-30 < violation < 1e30:  # violations that differ only by rounding count as equal
-            violation = np.float32(violation)  # type: ignore[assignment]
-        row[VALUE], row[VIOLATION] = signs[0] * row[OUTPUTS], violation
-        for index in range(len(signs)):
-            if not np.isfinite(row[OUTPUTS + index]):
-                row[VALUE] = row[VIOLATION] = np.inf
+        end_own_processes()

@@ -6,7 +6,6 @@ import os
 import pickle
 import queue
 import runpy
-import signal
 import subprocess
 import sys
 import threading
@@ -16,16 +15,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from tsp_core.errors import InputError
-from tsp_core.jit.decorators import Array
-from tsp_core.kinds.function.callables import BatchFunction
+from tsp_core.kinds.function.callables import Arguments, BatchFunction, plain_answer
+from tsp_core.kinds.function.processes import CallFailed, Processes, ScriptError
 
 # This avoids multiprocessing, which cannot start a child from the workers of loky or Dask.
 _SERVER = (sys.executable, "-P", "-c", f"import {__name__} as script; script.serve()")
-_children: dict[int, tuple["Script", Any]] = {}  # by thread: the script and its process
-
-
-class ScriptError(InputError):
-    finished_rows: Array | None = None
+_ENDED = "The process that ran the function has ended."
 
 
 def functions_in(path: Path) -> dict[str, list[str]]:
@@ -48,7 +43,6 @@ def functions_in(path: Path) -> dict[str, list[str]]:
 class Script:
     path: Path
     function: str
-    is_parallel = False
 
     @property
     def name(self) -> str:
@@ -61,27 +55,40 @@ class Script:
         except InputError:  # calling it will say why
             return []
 
-    def rows(self, points: Array, is_whole: Array) -> Array:
-        process = self._process()
-        try:
-            _send((self, points, is_whole), process.stdin)
-            rows, message = pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError) as error:
-            end_child()
-            raise ScriptError(f"The process that ran {self.name} has ended.") from error
-        if message is None:
-            return rows
-        failure = ScriptError(message)
-        failure.finished_rows = rows
-        raise failure
+    def call(self, arguments: Arguments, processes: Processes, timeout: float | None) -> Any:
+        process = self._process(processes)
+        with processes.watching(process, timeout):
+            answer, message = self._ask(process, arguments)
+        if message == _ENDED:
+            processes.end(process)
+        else:
+            processes.idle.append((self, process))
+        if message is not None:
+            raise CallFailed(message)
+        return answer
 
-    def _process(self) -> Any:
-        thread = threading.get_ident()
-        if thread not in _children or _children[thread][0] != self:
-            end_child()
-            process = subprocess.Popen(_SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            _children[thread] = self, process
-        return _children[thread][1]
+    def _process(self, processes: Processes) -> Any:
+        """Return a process that has loaded the file. Loading counts towards no time limit."""
+        for own in processes.idle[:]:
+            if own[0] == self:
+                with contextlib.suppress(ValueError):  # another thread has taken it
+                    processes.idle.remove(own)
+                    return own[1]
+        process = processes.start(_SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        with processes.watching(process, None):
+            _, message = self._ask(process, self)
+        if message is not None:
+            processes.end(process)
+            raise ScriptError(message)
+        return process
+
+    @staticmethod
+    def _ask(process: Any, question: Any) -> tuple[Any, str | None]:
+        try:
+            _send(question, process.stdin)
+            return pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            return None, _ENDED
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:
@@ -89,39 +96,49 @@ def _send(message: Any, pipe: IO[bytes]) -> None:
     pipe.flush()
 
 
-def kill_child(thread: int) -> None:
-    """Kill the child process of `thread`, so that its pending call fails. Any thread may do so."""
-    if child := _children.get(thread):
-        child[1].kill()
-
-
-def end_child() -> None:
-    if child := _children.pop(threading.get_ident(), None):
-        with contextlib.suppress(OSError), child[1] as process:
-            process.kill()
-
-
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent process handles Ctrl-C
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What the function reads or prints must not get into these pipes, or into JSON output.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2 if sys.stderr else os.open(os.devnull, os.O_WRONLY), 1)
     sys.stdout, function, inbox = sys.stderr, None, queue.SimpleQueue[Any]()
     threading.Thread(target=_listen, args=(questions, inbox), daemon=True).start()
+    script = inbox.get()
     while True:
-        script, points, is_whole = inbox.get()
         try:
-            if function is None:
-                os.chdir(script.path.parent)
-                sys.path.insert(0, str(script.path.parent))
-                names = runpy.run_path(str(script.path))
-                if script.function not in names:
-                    raise InputError(f"{script.path.name} has no function {script.function}.")
-                function = BatchFunction(names[script.function])
-            _send((function.rows(points, is_whole), None), answers)
+            answer = (
+                None
+                if function is None
+                else plain_answer(function.call(inbox.get()), function.name)
+            )
+            function = function or _load(script)
+            _send((answer, None), answers)
         except BaseException as error:
-            _send((getattr(error, "finished_rows", None), _describe(error, script)), answers)
+            _send((None, _describe(error, script)), answers)
+            if function is None:
+                return
+
+
+def _load(script: Script) -> BatchFunction:
+    os.chdir(script.path.parent)
+    sys.path.insert(0, str(script.path.parent))
+    names = runpy.run_path(str(script.path))
+    if script.function not in names:
+        raise InputError(f"{script.path.name} has no function {script.function}.")
+    return BatchFunction(names[script.function])
+
+
+def outputs_named_in(script: Script) -> list[str]:
+    """Return the keys of a dictionary that the function returns, without running the file."""
+    module = ast.parse(script.path.read_bytes())
+    own = (each for each in module.body if getattr(each, "name", "") == script.function)
+    for node in (node for function in own for node in ast.walk(function)):
+        value = node.value if isinstance(node, ast.Return) else None
+        if isinstance(value, ast.Dict):
+            return [str(key.value) for key in value.keys if isinstance(key, ast.Constant)]
+        if isinstance(value, ast.Call) and getattr(value.func, "id", "") == "dict":
+            return [each.arg for each in value.keywords if each.arg]
+    return []
 
 
 def _listen(questions: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:

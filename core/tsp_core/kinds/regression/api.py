@@ -14,11 +14,12 @@ from tsp_core.engine.keywords import checks_keywords
 from tsp_core.engine.outcome import Outcome
 from tsp_core.engine.run import Run, Snapshot
 from tsp_core.engine.stopping import Limits
-from tsp_core.errors import InputError, counted
+from tsp_core.errors import InputError, counted, listed
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.regression.data_table import DataReading, read_data
 from tsp_core.kinds.regression.formula import Formula, formula_of, recommended_row
 from tsp_core.kinds.regression.problem import DEFAULT_FUNCTIONS, FitProblem, variable_names_for
+from tsp_core.kinds.regression.scaling import RELATIVE_REASON, spans_magnitudes
 from tsp_core.session.project import is_project, parse_project
 from tsp_core.tables.files import FilePath, read_bytes
 from tsp_core.tables.options import Column, ReadOptions
@@ -66,6 +67,21 @@ class Fit(Outcome):
         """Return the error on the held-out rows, or None if the table is too small to have any."""
         return self.chosen.held_out_rmse
 
+    @property
+    def relative_error(self) -> float | None:
+        """Return the root mean square of the relative errors, if those were minimised."""
+        return self.chosen.relative_error
+
+    @property
+    def constants(self) -> dict[str, float]:
+        """Return the fitted constants of a `model`, by name."""
+        return self.chosen.constants
+
+    @property
+    def standard_errors(self) -> dict[str, float]:
+        """Return their standard errors, which are infinite where the data cannot settle them."""
+        return self.chosen.standard_errors
+
     def predict(self, inputs: Any) -> Array:
         """Return the formula's value for each row of `inputs`."""
         return self.chosen.predict(inputs)
@@ -79,11 +95,18 @@ class Fit(Outcome):
 
     def as_dict(self) -> dict[str, Any]:
         """Return the result as the dictionary that `--json` prints."""
-        facts = ("read", "formula", "rmse", "held_out_rmse", "notes")
+        facts = ("read", "formula", "rmse", "held_out_rmse", "relative_error", "constants", "notes")
+        errors = {
+            name: own if own < math.inf else None for name, own in self.standard_errors.items()
+        }
         front = [
             {"formula": each.text, "size": each.size, "rmse": each.rmse} for each in self.front
         ]
-        return {name: getattr(self, name) for name in facts} | super().as_dict() | {"front": front}
+        return (
+            {name: getattr(self, name) for name in facts}
+            | super().as_dict()
+            | {"standard_errors": errors, "front": front}
+        )
 
 
 def formula_text(formula: Formula, suffix: str) -> str:
@@ -97,6 +120,8 @@ def fit(
     *,
     inputs: Sequence[Column] | None = None,
     functions: Sequence[str] = DEFAULT_FUNCTIONS,
+    model: str | None = None,
+    error: str | None = None,
     algorithm: str = "auto",
     settings: Mapping[str, Any] | None = None,
     seed: int | None = None,
@@ -118,6 +143,8 @@ def fit(
         predict: The column to predict, by default the last; or the array of values.
         inputs: The columns to predict from; or names for the columns of an array.
         functions: The operations that formulas may use.
+        model: A formula with unknown constants, such as "a*exp(-b/T)". Then only those are sought.
+        error: "absolute" or "relative". It is relative by default if the values span magnitudes.
         algorithm: "auto" or "gp".
         settings: Values for the method's settings, by name.
         seed: The same seed repeats a run.
@@ -133,7 +160,7 @@ def fit(
         sheet: The sheet of a workbook.
     """
     options = ReadOptions(encoding=encoding, decimal=decimal, dates=dates, sheet=sheet)
-    reading = load_fit(source, predict, inputs, functions, options)
+    reading = with_model(load_fit(source, predict, inputs, functions, options), model, error)
     limits = Limits(generations, time, evaluations, target, stagnation)
     return Fit.of(
         Run(reading.problem, algorithm, settings, limits, seed, threads).finish(), reading
@@ -178,3 +205,24 @@ def _read_arrays(
         raise InputError(f"There are {len(names)} names for {rows.shape[1]} inputs.")
     problem = FitProblem(rows, values, tuple(names), "y", tuple(functions))
     return DataReading(problem, f"Read {counted(len(values), 'row')} from arrays.")
+
+
+def with_model(reading: DataReading, model: str | None, error: str | None) -> DataReading:
+    """Add a typed model and the measure of the error, and say so in the account."""
+    problem, sentence = reading.problem, reading.sentence
+    if model is not None and not model.strip():
+        raise InputError("The model is empty.")
+    if (
+        error is None
+        and not sentence.endswith("from a project.")
+        and spans_magnitudes(problem.target)
+    ):
+        error, sentence = "relative", f"{sentence} {RELATIVE_REASON}"
+    functions = tuple({"pow": "^", "**": "^"}.get(each, each) for each in problem.functions)
+    problem = replace(
+        problem, functions=functions, model=model or problem.model, error=error or problem.error
+    )
+    problem.check()
+    if problem.model:
+        sentence += f" The unknown constants: {listed(problem.law.constants, 30)}."
+    return replace(reading, problem=problem, sentence=sentence)

@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,12 @@ from tsp_core.engine.formulas.operations import END, NAMES, NUMBER, OPERATIONS, 
 from tsp_core.engine.formulas.syntax import parse_expression
 from tsp_core.engine.problem import VALUE
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.regression.problem import SCALE, SHIFT, SIZE, FitProblem
+from tsp_core.kinds.regression.constants import standard_errors
+from tsp_core.kinds.regression.problem import FitProblem
+from tsp_core.kinds.regression.scaling import IS_LOGARITHM, SCALE, SHIFT, SIZE
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_ARITHMETIC |= {"^": operator.pow}
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ class Formula:
     size: int  # of the tree that evolved
     rmse: float  # over all rows
     held_out_rmse: float | None
+    relative_error: float | None = None  # the root mean square, if that was minimised
+    constants: dict[str, float] = field(default_factory=dict)  # of a typed model
+    standard_errors: dict[str, float] = field(default_factory=dict)
 
     @property
     def steps(self) -> postfix.Postfix:
@@ -39,6 +45,9 @@ class Formula:
     def python(self) -> str:
         used = sorted({step.kind for step in self.steps} & OPERATIONS.keys() - {"neg", "square"})
         functions = [name for name in used if name.isalpha() and f"{name}(" in self.text]
+        functions = [
+            {"min": "minimum as min", "max": "maximum as max"}.get(name, name) for name in functions
+        ]
         head = f"from numpy import {', '.join(functions)}\n\n\n" if functions else ""
         return f"{head}def predict({', '.join(self.names)}):\n    return {self.text}\n"
 
@@ -63,6 +72,8 @@ def _root_mean_square(errors: Array) -> float:
 
 def recommended_row(problem: FitProblem, scores: Array) -> int:
     """Return the row that best trades size for error, by the Bayesian information criterion."""
+    if problem.model:
+        return 0
     rows = len(problem.sample[1])
     errors = np.maximum(scores[:, VALUE], max(problem.exact_error, 1e-150))
     return int(np.argmin(2 * rows * np.log(errors) + scores[:, SIZE] * math.log(rows + 1)))
@@ -72,9 +83,12 @@ def formula_of(problem: FitProblem, tree: Array, scores: Array) -> Formula:
     """Return the shortest of several ways to write the tree that fit about as well as it does."""
     import sympy
 
+    if problem.model:
+        return _fitted_model(problem, tree)
+
     def errors_of(expression: Any) -> Array:
         try:
-            return _predict(_text(expression), problem.names, problem.inputs) - problem.target
+            return problem.misses(_predict(_text(expression), problem.names, problem.inputs))
         except (ValueError, KeyError):  # such as an imaginary part that cancels
             return np.full(len(problem.target), np.inf)
 
@@ -92,16 +106,60 @@ def formula_of(problem: FitProblem, tree: Array, scores: Array) -> Formula:
 
     for form in filter(fits, forms):
         chosen = min(_rounded(form, fits), chosen, key=lambda each: len(_text(each)))
-    errors = errors_of(chosen)
+    return _measured(problem, _text(chosen), _latex(chosen), int(scores[SIZE]), errors_of(chosen))
+
+
+def _measured(problem: FitProblem, text: str, latex: str, size: int, misses: Array) -> Formula:
+    errors = misses * np.abs(problem.target) if problem.is_relative else misses
     held_out = _root_mean_square(errors[problem.held_out]) if problem.held_out.any() else None
-    return Formula(
-        _text(chosen),
-        _latex(chosen),
-        problem.names,
-        int(scores[SIZE]),
-        _root_mean_square(errors),
-        held_out,
+    relative = _root_mean_square(misses) if problem.is_relative else None
+    return Formula(text, latex, problem.names, size, _root_mean_square(errors), held_out, relative)
+
+
+def _fitted_model(problem: FitProblem, values: Array) -> Formula:
+    """Write the model with its constants, to as few digits as keep its error."""
+    import sympy
+
+    law = problem.law
+    allowed = (
+        _root_mean_square(problem.misses(law.predict(values, problem.inputs.T))) * 1.0001
+        + problem.exact_error
     )
+    for digits in (5, 7, 9, 12, 17):
+        rounded = [float(f"{each:.{digits}g}") for each in values]
+        misses = problem.misses(law.predict(rounded, problem.inputs.T))
+        if _root_mean_square(misses) <= allowed:
+            break
+    text = postfix.written(law.steps, dict(zip(law.constants, rounded, strict=True)))
+    try:
+        known = {name: sympy.Symbol(name) for name in problem.names}
+        numbers = dict(zip(law.constants, map(sympy.Float, map(repr, rounded)), strict=True))
+        latex = _latex(_symbolic(law.steps, known | numbers))
+    except (AttributeError, TypeError):  # sympy has no such operation
+        latex = rf"\verb`{text}`"
+    return replace(
+        _measured(problem, text, latex, len(law.steps), misses),
+        constants=dict(zip(law.constants, values.tolist(), strict=True)),
+        standard_errors=dict(
+            zip(law.constants, standard_errors(problem, values).tolist(), strict=True)
+        ),
+    )
+
+
+def _symbolic(steps: postfix.Postfix, names: dict[str, Any]) -> Any:
+    import sympy
+
+    special = _ARITHMETIC | {"square": lambda a: a**2, "abs": sympy.Abs, "neg": operator.neg}
+    stack: list[Any] = []
+    for step in steps:
+        if step.kind in OPERATIONS:
+            arguments = stack[-OPERATIONS[step.kind].arity :]
+            stack[-len(arguments) :] = [
+                (special.get(step.kind) or getattr(sympy, step.kind))(*arguments)
+            ]
+        else:
+            stack.append(names[step.name] if step.kind == "name" else sympy.Float(step.number, 17))
+    return stack[0]
 
 
 def _text(expression: Any) -> str:
@@ -113,22 +171,27 @@ def _text(expression: Any) -> str:
 def _expression(problem: FitProblem, tree: Array, scores: Array) -> Any:
     import sympy
 
+    is_logarithm = problem.is_relative and scores[IS_LOGARITHM]
+    shift, scale = (sympy.Float(float(scores[column]), 17) for column in (SHIFT, SCALE))
     if scores[SCALE] == 0:
-        return sympy.Float(float(scores[SHIFT]), 17)
-    special = _ARITHMETIC | {"square": lambda a: a**2, "abs": sympy.Abs}
-    stack: list[Any] = []
-    for kind, number in tree.reshape(-1, 2).tolist():
-        if kind == END:
-            break
-        if kind == NUMBER:
-            stack.append(sympy.Float(number, 17))
-        elif kind == VARIABLE:
-            stack.append(sympy.Symbol(problem.names[int(number)]))
-        else:
-            name = NAMES[int(kind)]
-            arguments = stack[-OPERATIONS[name].arity :]
-            stack[-len(arguments) :] = [(special.get(name) or getattr(sympy, name))(*arguments)]
-    return sympy.Float(float(scores[SCALE]), 17) * stack[0] + sympy.Float(float(scores[SHIFT]), 17)
+        return sympy.exp(shift) if is_logarithm else shift
+    steps = [
+        postfix.Step("number", number)
+        if kind == NUMBER
+        else postfix.Step("name", name=problem.names[int(number)])
+        if kind == VARIABLE
+        else postfix.Step(NAMES[int(kind)])
+        for kind, number in tree.reshape(-1, 2).tolist()
+        if kind != END
+    ]
+    shape = _symbolic(steps, {name: sympy.Symbol(name) for name in problem.names})
+    if is_logarithm and isinstance(shape, sympy.log):
+        return sympy.exp(shift, evaluate=True) * shape.args[0] ** scale
+    return (
+        sympy.exp(shift, evaluate=True) * sympy.exp(scale * shape)
+        if is_logarithm
+        else scale * shape + shift
+    )
 
 
 def _with_plain_exponents(expression: Any) -> Any:

@@ -24,4 +24,14 @@ def _pendulum() -> FitProblem:
     return FitProblem(inputs, periods, ("length", "gravity"), "period", title="Pendulum")
 
 
+def _reaction_rates() -> FitProblem:
+    """Return made-up rates that follow Arrhenius' law over four decades, with 2% of noise."""
+    kelvin = np.linspace(280, 480, 41)
+    rates = 3e7 * np.exp(-6200 / kelvin) * np.random.default_rng(3).normal(1, 0.02, len(kelvin))
+    return FitProblem(
+        kelvin[:, np.newaxis], rates, ("T",), "rate", title="Reaction rates", error="relative"
+    )
+
+
 FIT_EXAMPLES = {"Noisy wave": _noisy_wave, "Planets": _planets, "Pendulum": _pendulum}
+FIT_EXAMPLES |= {"Reaction rates": _reaction_rates}

@@ -12,7 +12,8 @@ from tsp_core.engine.settings import setting
 from tsp_core.engine.stopping import Reason, Stop
 from tsp_core.jit.decorators import Array, kernel, signed
 from tsp_core.kinds.regression.formula import recommended_row
-from tsp_core.kinds.regression.problem import MAX_TREE_SIZE, SCALE, SHIFT, SIZE, FitProblem
+from tsp_core.kinds.regression.problem import MAX_TREE_SIZE, FitProblem
+from tsp_core.kinds.regression.scaling import SIZE
 from tsp_core.operators import trees
 from tsp_core.operators.genetic import (
     GaSettings,
@@ -127,7 +128,7 @@ class GeneticProgramming(GeneticAlgorithm[FitProblem, GpSettings]):
         if self._attempts == 0:  # the best formula of each size
             self._archive = Front(
                 np.zeros((settings.max_size + 1, 2 * settings.max_size)),
-                np.full((settings.max_size + 1, 5), np.inf),
+                np.full((settings.max_size + 1, context.problem.score_columns), np.inf),
             )
             self._merit, self._exact_for = np.inf, 0
         if starts is not None:
@@ -213,20 +214,15 @@ def tuned(context: FitContext, tree: Array, scores: Array) -> tuple[Array, Array
             break
         probes, nudges = np.tile(tree, (len(slots) + 1, 1)), 1e-7 * (np.abs(tree[slots]) + 1e-3)
         probes[np.arange(1, len(probes)), slots] += nudges
-        probed, outputs = problem.run(probes)
+        probed, misses = problem.run(probes)
         context.evaluations += len(probes)
         if not np.isfinite(probed[:, VALUE]).all():
             break
-        slopes = np.vstack(
-            [
-                scores[SCALE] * (outputs[1:] - outputs[0]) / nudges[:, None],
-                outputs[0],
-                np.ones(outputs.shape[1]),
-            ]
-        )
+        slopes = (misses[1:] - misses[0]) / nudges[:, None]  # each with its own shift and scale
         norms = np.abs(slopes).max(axis=1) + 1e-100
-        residuals = problem.sample[1] - scores[SHIFT] - scores[SCALE] * outputs[0]
-        move = (np.linalg.lstsq(slopes.T / norms, residuals, rcond=1e-7)[0] / norms)[:-2]
+        # A constant that only shifts or scales the whole has a slope of mere rounding errors.
+        is_needed = norms * (np.abs(tree[slots]) + 1e-3) > 1e-6 * np.abs(misses[0]).max()
+        move = np.linalg.lstsq(slopes.T / norms * is_needed, -misses[0], rcond=1e-6)[0] / norms
         trials = np.tile(tree, (4, 1))
         trials[:, slots] += np.outer([1, 0.4, 0.1, 0.01], move)
         tried = context.score(trials)

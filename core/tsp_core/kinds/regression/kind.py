@@ -1,6 +1,8 @@
 """Describes the fitting of formulas to the engine."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tsp_core.engine.config import FULL_SPEED, Preset, RunConfig
 from tsp_core.engine.kind import Call, Export, Kind
@@ -20,10 +22,11 @@ def _export(label: str, suffix: str) -> Export:
 
 def _call(problem: FitProblem, file: Path | None) -> Call | None:
     if file is not None:
-        return "fit", [str(file)], {}
+        return "fit", [str(file)], {"error": problem.error}
     if problem.inputs.size > MOST_NUMBERS_INLINE:
         return None
-    description = {"inputs": problem.names, "functions": problem.functions}
+    description: dict[str, Any] = {"inputs": problem.names, "functions": problem.functions}
+    description |= {"model": problem.model or None, "error": problem.error}
     return "fit", [problem.inputs.tolist(), problem.target.tolist()], description
 
 
@@ -59,8 +62,22 @@ FIT = Kind(
         for suffix, label in {".txt": "text", ".py": "Python", ".tex": "LaTeX"}.items()
     },
     contenders=("gp",),
-    command=lambda problem, file: ["fit", str(file)] if file else None,
+    command=lambda problem, file: ["fit", str(file), "--error", problem.error] if file else None,
     call=_call,
     warm_up_cases={"usual": FIT_EXAMPLES["Planets"]},
     warm_up_tasks={"formula": _write_formula},
+)
+MODEL = replace(
+    FIT,
+    name="model",
+    noun="a model's constants",
+    algorithms={"auto": f"{__package__}.constants:ConstantsSearch"},
+    presets={
+        "Watch": Preset("The curve bends as better constants are found.", RunConfig(), pace=10),
+        "Fastest": Preset("The best constants in the least time.", RunConfig(), FULL_SPEED),
+    },
+    contenders=("auto",),
+    warm_up_cases={"usual": lambda: replace(FIT_EXAMPLES["Planets"](), model="a*distance^b")},
+    warm_up_tasks={},
+    libraries=("scipy.optimize",),
 )

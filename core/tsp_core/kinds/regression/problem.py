@@ -19,10 +19,12 @@ from tsp_core.engine.formulas.syntax import CONSTANTS, SERIES
 from tsp_core.engine.problem import VALUE, VIOLATION, Problem
 from tsp_core.errors import InputError, quoted
 from tsp_core.jit.decorators import Array, kernel, vectorised
+from tsp_core.kinds.regression.law import Law
+from tsp_core.kinds.regression.scaling import SCALE, SHIFT, SIZE, rescaled_for_relative_error
 
-SIZE, SHIFT, SCALE = 2, 3, 4  # further columns of the scores; VALUE is the training error
+ERRORS = ("absolute", "relative")
 DEFAULT_FUNCTIONS = ("+", "-", "*", "/", "sin", "cos", "exp", "log", "sqrt")
-FUNCTIONS = (*DEFAULT_FUNCTIONS, "square", "abs", "tanh")
+FUNCTIONS = (*DEFAULT_FUNCTIONS, "square", "abs", "tanh", "^")
 MAX_INPUTS = 200
 MAX_TREE_SIZE = 200
 MAX_MAGNITUDE = 1e100
@@ -60,10 +62,25 @@ class FitProblem(Problem):
     target_name: str = "y"
     functions: tuple[str, ...] = DEFAULT_FUNCTIONS
     title: str = ""
+    model: str = ""  # a formula with unknown constants, which are then all that is sought
+    error: str = "absolute"
 
     @property
     def kind(self) -> str:
-        return "fit"
+        return "model" if self.model else "fit"
+
+    @property
+    def is_relative(self) -> bool:
+        return self.error == "relative"
+
+    def misses(self, predictions: Array) -> Array:
+        """Return the error of each row's prediction, in the chosen measure."""
+        with np.errstate(all="ignore"):
+            return (predictions - self.target) / (np.abs(self.target) if self.is_relative else 1.0)
+
+    @cached_property
+    def law(self) -> Law:
+        return Law(self.model, self.names)
 
     @property
     def can_run(self) -> bool:
@@ -79,14 +96,14 @@ class FitProblem(Problem):
 
     @property
     def score_columns(self) -> int:
-        return 5
+        return 2 if self.model else 5 + self.is_relative
 
     @cached_property
     def held_out(self) -> Array:
         """Return a mask of the fifth of the rows kept for validation. Small tables keep none."""
         count = len(self.target)
         return (np.random.default_rng(0).permutation(count) % 5 == 4) & (
-            count >= _FEWEST_TO_HOLD_OUT
+            count >= _FEWEST_TO_HOLD_OUT and not self.model
         )
 
     @cached_property
@@ -105,6 +122,8 @@ class FitProblem(Problem):
     @cached_property
     def exact_error(self) -> float:
         """Return the error below which a fit counts as exact, since rounding explains it."""
+        if self.is_relative:
+            return 1e-9
         return 1e-9 * float(self.target.std()) + 1e-14 * float(np.abs(self.target).max()) + 1e-300
 
     def check(self) -> None:
@@ -119,6 +138,17 @@ class FitProblem(Problem):
             or not (np.abs(self.target) <= MAX_MAGNITUDE).all()
         ):
             raise InputError(f"Every value must be a number within ±{MAX_MAGNITUDE:g}.")
+        if self.error not in ERRORS:
+            raise InputError(
+                f'The error must be "absolute" or "relative", not {quoted(str(self.error))}.'
+            )
+        if self.is_relative and not self.target.all():
+            raise InputError(
+                f"{quoted(self.target_name)} is 0 in a row, so its error cannot be relative."
+            )
+        if self.model:
+            self.law.check(len(self.target))
+            return
         for name in set(self.functions) - set(FUNCTIONS):
             raise InputError(
                 f"There is no function {quoted(name)}. Choose from: {' '.join(FUNCTIONS)}."
@@ -127,11 +157,22 @@ class FitProblem(Problem):
             raise InputError("Allow at least one of + − × ÷.")
 
     def score(self, candidates: Array) -> Array:
-        return self.run(candidates, keeps_outputs=False)[0]
+        if not self.model:
+            return self.run(candidates, keeps_outputs=False)[0]
+        with np.errstate(all="ignore"):
+            errors = np.sqrt(
+                [
+                    np.mean(self.misses(self.law.predict(own, self.inputs.T)) ** 2)
+                    for own in candidates
+                ]
+            )
+        errors[~np.isfinite(errors)] = np.inf
+        return np.column_stack([errors, np.where(np.isinf(errors), np.inf, 0.0)])
 
     def run(self, candidates: Array, keeps_outputs: bool = True) -> tuple[Array, Array]:
-        """Return the scores, and each formula's unscaled output on the training rows."""
+        """Return the scores, and each formula's errors on the training rows."""
         (inputs, target), length = self.sample, candidates.shape[1] // 2
+        keeps_outputs |= self.is_relative
         table = np.empty((len(inputs) + length + 3, inputs.shape[1]))
         table[: len(inputs)] = inputs
         scores, outputs = (
@@ -142,13 +183,21 @@ class FitProblem(Problem):
         _score_trees(
             trees, table, len(inputs), target, np.empty(length + 1, np.int64), scores, outputs
         )
-        return scores, outputs
+        if self.is_relative:
+            return rescaled_for_relative_error(
+                scores, outputs, target, {"exp", "log"} <= {*self.functions}
+            )
+        with np.errstate(all="ignore"):
+            return scores, outputs * scores[: len(outputs), [SCALE]] + scores[
+                : len(outputs), [SHIFT]
+            ] - target
 
     def is_same_task(self, other: "FitProblem") -> bool:
         return (
             self.inputs is other.inputs
             and self.target is other.target
-            and self.functions == other.functions
+            and (self.functions, self.model, self.error)
+            == (other.functions, other.model, other.error)
         )
 
     def can_adopt(self, previous: "FitProblem") -> bool:
@@ -157,6 +206,7 @@ class FitProblem(Problem):
             previous.target_name,
             previous.title,
         )
+        is_alike &= (self.model, self.error) == (previous.model, previous.error)
         return is_alike and set(self.functions) >= set(previous.functions) and not previous.is_blank
 
     def adopt(self, candidates: Array, previous: "FitProblem") -> Array:
@@ -165,7 +215,7 @@ class FitProblem(Problem):
     def obvious_optimum(self) -> tuple[Array, Array] | None:
         """Return a constant formula if the target is constant, and otherwise None."""
         trees = np.array([[VARIABLE, 0.0]])
-        return None if np.ptp(self.target) else (trees[0], self.score(trees)[0])
+        return None if np.ptp(self.target) or self.model else (trees[0], self.score(trees)[0])
 
 
 @kernel

@@ -21,12 +21,22 @@ class FitRecord(ProblemRecord):
     predict: str
     values: list[float]
     functions: list[str]
+    model: str = ""
+    error: str = "absolute"
 
     @classmethod
     def of(cls, problem: FitProblem) -> Self:
         inputs = dict(zip(problem.names, problem.inputs.T.tolist(), strict=True))
         values, functions = problem.target.tolist(), list(problem.functions)
-        return cls(problem.title, inputs, problem.target_name, values, functions)
+        return cls(
+            problem.title,
+            inputs,
+            problem.target_name,
+            values,
+            functions,
+            problem.model,
+            problem.error,
+        )
 
     def problem(self) -> FitProblem:
         table = np.column_stack([*self.inputs.values(), self.values])
@@ -34,11 +44,22 @@ class FitRecord(ProblemRecord):
             raise ValueError("the data or the functions are not usable")
         names, functions = tuple(variable_names_for(list(self.inputs))), tuple(self.functions)
         inputs, target = table[:, :-1].copy(), table[:, -1].copy()
-        return FitProblem(inputs, target, names, self.predict, functions, self.title)
+        problem = FitProblem(
+            inputs, target, names, self.predict, functions, self.title, self.model, self.error
+        )
+        _ = self.model and problem.law  # a damaged model is refused now, and not when it is drawn
+        return problem
+
+    def essentials(self) -> dict[str, Any]:
+        """A stored experiment is known by these, so fields that are not in use are left out."""
+        unused = {"model": "", "error": "absolute"}
+        return {key: own for key, own in self.fields().items() if unused.get(key) != own}
 
     @staticmethod
     def write_candidate(problem: FitProblem, tree: Array) -> list[Any]:
         """Return postfix items: numbers, operations as text, and variables as [name]."""
+        if problem.model:
+            return tree.tolist()
         return [
             number
             if kind == NUMBER
@@ -51,6 +72,8 @@ class FitRecord(ProblemRecord):
 
     @staticmethod
     def read_candidate(problem: FitProblem, items: list[Any]) -> Array:
+        if problem.model:
+            return np.array(items, float).reshape(len(problem.law.constants))
         tree = np.zeros((MAX_TREE_SIZE, 2))
         for slot, item in enumerate(items):
             if isinstance(item, str):

@@ -8,7 +8,8 @@ from tsp_core.engine.registry import find_kind
 from tsp_core.engine.run import Run
 from tsp_core.kinds.function.callables import RUN_MODES
 from tsp_core.kinds.function.gallery import GALLERY
-from tsp_core.kinds.function.script import Script, ScriptError
+from tsp_core.kinds.function.processes import ScriptError
+from tsp_core.kinds.function.script import Script
 
 EVERY = list(find_kind("function").algorithms)
 SQUARE = [(-5, 5)] * 2
@@ -77,7 +78,9 @@ def test_undefined_values_rank_last_and_starts_are_used(algorithm):
 
 
 def test_a_fixed_penalty_lets_the_population_leave_the_feasible_region():
-    problem = tsp_core.kinds.function.api.load_function("-1e6 x", [(0, 10)], inequalities="x <= 1")
+    problem = tsp_core.kinds.function.loading.load_function(
+        "-1e6 x", [(0, 10)], inequalities="x <= 1"
+    )
     run = Run(problem, "ga", {"constraints": "penalty"}, seed=1)
     run.finish()
     result = run.snapshot(with_population=True)

@@ -101,8 +101,8 @@ class FleetAuto(PlanSearch[FleetAutoSettings]):
         self._schedule = usual_schedule(problem, self.members.plans[0])
         self._first_seconds = search_clock() - began
 
-    def settings_for(self, seconds: float, settings: FleetAutoSettings) -> dict[str, Any]:
-        if settings.effort is not None:
+    def settings_for(self, seconds: float | None, settings: FleetAutoSettings) -> dict[str, Any]:
+        if settings.effort is not None or seconds is None:
             return {}
         moves = _SPEED_UP * seconds * self._first_moves / max(self._first_seconds, 1e-6)
         self._effort = int(np.clip(moves / self._size, 1, 10**9))

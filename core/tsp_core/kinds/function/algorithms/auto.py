@@ -1,152 +1,158 @@
-"""Runs a portfolio of searches that share the budget.
-
-The search that last improved the best point gets twice its usual share.
-"""
+"""Chooses the search by the budget: all points, a surrogate model, or evolution on the function."""
 
 import itertools
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
 from tsp_core.engine.algorithm import Algorithm
-from tsp_core.engine.problem import best_row
-from tsp_core.engine.settings import Settings
+from tsp_core.engine.settings import Settings, setting
 from tsp_core.engine.stopping import Reason, Stop
 from tsp_core.engine.variables import HIGH, LAST_STEP, LOW
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.function.algorithms import local
-from tsp_core.kinds.function.algorithms.base import FunctionContext, FunctionSearch, first_points
-from tsp_core.kinds.function.algorithms.cmaes import CmaEs, CmaSettings
-from tsp_core.kinds.function.algorithms.differential import DeSettings, DifferentialEvolution
-from tsp_core.kinds.function.algorithms.gradients import descend, polish
+from tsp_core.kinds.function.algorithms.base import FunctionContext
+from tsp_core.kinds.function.algorithms.nsga2 import Nsga2, NsgaSettings, VolumeGauge
+from tsp_core.kinds.function.algorithms.portfolio import Portfolio
 from tsp_core.kinds.function.problem import FunctionProblem
+from tsp_core.operators.genetic import with_default
 
+SLOW_SECONDS = 0.2  # beside a call that takes this long, fitting a model costs little
 _MOST_ENUMERATED = 2000
+_FEW_CALLS, _FEW_SLOW_CALLS, _USUAL_SLOW_CALLS = 500, 2000, 200
+_MOST_MODELLED_VARIABLES = 100
 
 
-class FunctionAuto(Algorithm[FunctionProblem, Settings]):
+@dataclass(frozen=True)
+class AutoSettings(Settings):
+    budget: int | None = setting(
+        None,
+        "Calls to plan for",
+        "With a number here, the search evolves on a model of its trials. Left empty, it does so if"
+        " the limit is 500 evaluations or less, or if calls are slow.",
+        type=int,
+        valid=(1, 100_000),
+        when_empty="automatic",
+        live=False,
+    )
+
+
+class FunctionAuto(Algorithm[FunctionProblem, Any]):
     label = "Automatic"
-    summary = "Gradient descents, CMA-ES and differential evolution take turns, with restarts."
-    settings_type = Settings
+    summary = (
+        "With few calls, evolution on a model of the trials. With many, gradient descents, CMA-ES"
+        " and differential evolution take turns."
+    )
+    settings_type: ClassVar[type[Any]] = AutoSettings
+    evolution: ClassVar[type[Algorithm[FunctionProblem, Any]]] = Portfolio
 
-    def start(self, context: FunctionContext, settings: Settings, starts: Array | None) -> None:
+    _surrogate: Any = None  # its module needs scipy, so it is imported only for use
+    _probed: Sequence[Array] = ()
+
+    def start(self, context: FunctionContext, settings: Any, starts: Array | None) -> None:
         problem = context.problem
-        self._size = size = len(problem.variables)
-        if problem.point_count <= min(_MOST_ENUMERATED, context.evaluations_left):
+        if len(problem.objectives) == 1 and problem.point_count <= min(
+            _MOST_ENUMERATED, context.evaluations_left
+        ):
             context.score(_every_point(problem))
             raise Stop(Reason.OPTIMAL)
-        self._points = first_points(
-            context, max(min(5 * size + 5, 100), 0 if starts is None else len(starts)), starts
-        )
-        self.scores = context.score(self._points)
-        self._shares = _shares(problem)
-        self._spent = dict.fromkeys(self._shares, 0.0)
-        self._searches: dict[str, tuple[FunctionSearch[Any], Any]] = {}
-        self._opening = ["polish", "test"]
-        self._sweeps: list[int] = []
-        self._next_polish = self._gained_at = context.evaluations
-        self._idle = 0
-        self._leader = ""
+        points = np.empty((0, len(problem.variables))) if starts is None else starts
+        if (budget := settings.budget or self._small_budget(context)) is None:
+            self._search = self.evolution()
+            self._search.start(context, settings, starts)
+            return
+        from tsp_core.kinds.function.algorithms.surrogate import SurrogateSearch
 
-    def step(self, context: FunctionContext, settings: Settings) -> None:
-        before, record = context.evaluations, context.best
-        assert record is not None
-        member = min(self._spent, key=self._spent.__getitem__)
-        if self._sweeps:
-            member = "sweeps"
-            while self._sweeps and context.evaluations < before + 100:
-                self._points, self.scores = local.sweep_variable(context, self._sweeps.pop())
-        elif self._opening:
-            member = "opening"
-            self._open(context, self._opening.pop(0))
-        elif member == "descents":
-            count = 1 + int(context.rng.integers(2 * min(self._size, 50)))
-            self._points, self.scores = local.descend_from_sample(context, count)
-        elif member == "sweeps":
-            self._sweep_all(context)
-        else:
-            self._evolve(context, member)
-        assert context.best is not None
-        if local.is_gain(record.scores, context.best.scores, 1e-9):
-            self._gained_at = context.evaluations
-        if local.is_gain(record.scores, context.best.scores, 1e-6):
-            self._leader = member
-        if member in self._spent:
-            share = self._shares[member] * (2 if member == self._leader else 1)
-            self._spent[member] += max(1, context.evaluations - before) / share
-        self._idle = context.evaluations - self._gained_at
+        points = np.unique(np.vstack([points, *self._probed]), axis=0)
+        scores = context.score(points) if len(points) else np.empty((0, problem.score_columns))
+        self._surrogate = SurrogateSearch(context, budget, points, scores)
+        self.step(context, settings)
 
-    def _open(self, context: FunctionContext, move: str) -> None:
-        assert context.best is not None
-        if move == "polish":
-            polish(context, context.best.candidate, context.best.scores)
-        elif not context.problem.constraints and (self._size == 1 or local.is_separable(context)):
-            self._sweep_all(context)
-            self._shares["sweeps"] *= 30
-
-    def _sweep_all(self, context: FunctionContext) -> None:
-        self._sweeps = context.rng.permutation(self._size).tolist()
-        self._opening.append("polish")
-
-    def _evolve(self, context: FunctionContext, member: str) -> None:
-        if member not in self._searches:
-            search, settings = _member(member, self._size)
-            search.start(context, settings, None)
-            self._searches[member] = search, settings
-        search, settings = self._searches[member]
-        if search.has_converged(0) or (
-            member == "de" and self._is_in_a_spent_basin(context, search)
+    def _small_budget(self, context: FunctionContext) -> int | None:
+        problem, limits = context.problem, context.limits
+        if len(problem.variables) > _MOST_MODELLED_VARIABLES or problem.equalities.any():
+            return None
+        if limits.evaluations is not None and limits.evaluations <= _FEW_CALLS:
+            return limits.evaluations
+        if (
+            not problem.pays_per_point
+            or problem.trials is None
+            or (limits.evaluations or 0) > _FEW_SLOW_CALLS
         ):
-            search.restart(context, settings)
-        search.step(context, settings)
-        self._points, self.scores = search.population(), search.scores
-        if member == "de" and context.evaluations >= self._next_polish:
-            # Evolution often finds the right basin long before it reaches the local optimum.
-            before, row = context.evaluations, best_row(self.scores)[0]
-            descend(
-                context, self._points[row], self.scores[row], 40 + 4 * self._size, precision=1e-10
+            return None
+        # The first call may have to load the model, so a slow one is confirmed by a second.
+        for point in problem.random_points(2, np.random.default_rng(context.stream[0])):
+            if len(calls := problem.trials.calls[-20:]) > 1 or (
+                calls and calls[0].seconds < SLOW_SECONDS
+            ):
+                break
+            self._probed = [*self._probed, point]
+            context.score(point[np.newaxis])
+        seconds = min(
+            (each.seconds for each in problem.trials.calls[-20:] if not each.failure), default=0.0
+        )
+        if seconds < SLOW_SECONDS:
+            return None
+        in_time = limits.time and int(limits.time / seconds * problem.calling.workers) + 1
+        return limits.evaluations or min(in_time or _USUAL_SLOW_CALLS, _FEW_SLOW_CALLS)
+
+    def settings_for(self, seconds: float | None, settings: Any) -> dict[str, Any]:
+        return {"budget": self._surrogate.budget} if self._surrogate and not settings.budget else {}
+
+    def step(self, context: FunctionContext, settings: Any) -> None:
+        if self._surrogate is None:
+            self._search.step(context, settings)
+        else:
+            self._surrogate.step(context)
+            self._is_spent = (
+                context.evaluations >= self._surrogate.budget and not context.limits.has_budget
             )
-            self._next_polish = context.evaluations + max(5 * (context.evaluations - before), 300)
 
-    def _is_in_a_spent_basin(self, context: FunctionContext, search: FunctionSearch[Any]) -> bool:
-        """Return whether the population has narrowed to a basin that gives no more gains.
-
-        Local descents have already found its optimum, so a restart is worth more than converging
-        further.
-        """
-        points = search.population()
-        is_narrow = (np.ptp(points, axis=0) <= 0.01 * context.problem.spans).all()
-        return bool(is_narrow) and self._idle > 50 * len(points)
+    @property
+    def scores(self) -> Array:  # type: ignore[override]
+        return self._surrogate.scores if self._surrogate else self._search.scores
 
     def population(self) -> Array:
-        return self._points
+        return self._surrogate.points if self._surrogate else self._search.population()
 
     def has_converged(self, stagnation: int) -> bool:
-        patience = min(2500 * (self._size + 4), 150_000)
-        return self._idle >= patience and not self._sweeps
+        return self._is_spent if self._surrogate else self._search.has_converged(stagnation)
 
-    def restart(self, context: FunctionContext, settings: Settings) -> None:
-        self._gained_at = context.evaluations
-
-
-def _shares(problem: FunctionProblem) -> dict[str, float]:
-    """Return the share of the evaluations that each search of the portfolio gets."""
-    if problem.is_coarse.all():
-        return {"de": 0.7, "sweeps": 0.1, "cmaes": 0.2}
-    if problem.constraints or problem.is_coarse.any():
-        return {"descents": 0.25, "de": 0.65, "sweeps": 0.03, "cmaes": 0.07}
-    if len(problem.variables) <= 4:
-        return {"cmaes": 0.3, "descents": 0.25, "de": 0.4, "sweeps": 0.05}
-    return {"cmaes": 0.85, "descents": 0.14, "de": 0.01, "sweeps": 0.005}
+    def restart(self, context: FunctionContext, settings: Any) -> None:
+        if self._surrogate is None:
+            self._search.restart(context, settings)
 
 
-def _member(name: str, size: int) -> tuple[FunctionSearch[Any], Any]:
-    if name == "de":
-        return DifferentialEvolution(), DeSettings(population=min(20 + 6 * size, 200))
-    return CmaEs(), CmaSettings(population=min(4 + 4 * size, 50), polish=False, step_size=0.13)
+@dataclass(frozen=True)
+class AutoFrontSettings(AutoSettings, NsgaSettings):
+    population: int = with_default(NsgaSettings, "population", 200)
+
+
+class AutoFront(FunctionAuto):
+    summary = "With few calls, evolution on a model of the trials. With many, NSGA-II."
+    settings_type = AutoFrontSettings
+    evolution = Nsga2
+
+    def __init__(self) -> None:
+        self._gauge = VolumeGauge()
+
+    def curve_point(self, context: FunctionContext) -> tuple[float, float, float]:
+        if self._surrogate is None:
+            return self._search.curve_point(context)
+        if context.front is None or len(self.scores) < 5:
+            return math.nan, math.nan, math.nan
+        return self._gauge.volume(context.problem, context.front, self.scores), math.nan, math.nan
 
 
 def _every_point(problem: FunctionProblem) -> Array:
-    columns = problem.box[[LOW, HIGH, LAST_STEP]].T
-    axes = (np.linspace(low, high, int(last) + 1) for low, high, last in columns)
-    return problem.snapped(np.array(list(itertools.product(*axes))))
+    parts: list[Any] = []
+    for columns in problem.space.columns.values():
+        low, high, last = problem.box[[LOW, HIGH, LAST_STEP], columns.start]
+        size = columns.stop - columns.start
+        if columns in problem.space.orders:
+            parts.append(itertools.permutations(range(size)))
+        else:
+            parts.append(itertools.product(np.linspace(low, high, int(last) + 1), repeat=size))
+    return problem.snapped(np.array([sum(each, ()) for each in itertools.product(*parts)]))

@@ -46,6 +46,25 @@ class _FrontGenome(RealGenome):
         return settings.mutation_rate / self.length
 
 
+class VolumeGauge:
+    """Measures all fronts from the first one's reference, so that the curve has one meaning."""
+
+    _reference: Array | None = None
+
+    def volume(self, problem: FunctionProblem, front: Front, scores: Array) -> float:
+        if front.scores[0, VIOLATION]:
+            return math.nan
+        values = problem.values_in(front.scores) * problem.signs
+        if self._reference is None:
+            known = problem.values_in(scores[np.isfinite(scores[:, VIOLATION])]) * problem.signs
+            worst, least = (
+                np.maximum(np.quantile(known, 0.75, axis=0), values.max(axis=0)),
+                known.min(axis=0),
+            )
+            self._reference = worst + 0.1 * np.where(worst > least, worst - least, 1)
+        return hypervolume(values, self._reference)
+
+
 class Nsga2(GeneticAlgorithm[FunctionProblem, NsgaSettings]):
     label = "NSGA-II"
     summary = "Keeps the compromises that nothing beats in every objective, evenly spread."
@@ -61,7 +80,7 @@ class Nsga2(GeneticAlgorithm[FunctionProblem, NsgaSettings]):
         return crowded_keys(self._minimised(scores), scores[:, VIOLATION].copy())
 
     def start(self, context: FunctionContext, settings: NsgaSettings, starts: Array | None) -> None:
-        self._problem, self._reference = context.problem, np.empty(0)
+        self._problem, self._gauge = context.problem, VolumeGauge()
         self._volume, self._record, self._idle = math.nan, (math.inf, 0.0), 0
         super().start(context, settings, starts)
         self._report(context)
@@ -78,15 +97,10 @@ class Nsga2(GeneticAlgorithm[FunctionProblem, NsgaSettings]):
     def _report(self, context: FunctionContext) -> None:
         rows = np.flatnonzero(self.member_keys < 1)
         context.front = front = Front(self.genes[rows], self.scores[rows])
-        violation, values = front.scores[0, VIOLATION], self._minimised(front.scores)
-        if violation == 0:
-            if len(self._reference) == 0:  # fixed from now on, so that the curve has one meaning
-                known = self._minimised(self.scores[np.isfinite(self.scores[:, VIOLATION])])
-                worst = np.maximum(np.quantile(known, 0.75, axis=0), values.max(axis=0))
-                self._reference = worst + 0.1 * np.where(
-                    worst > known.min(axis=0), worst - known.min(axis=0), 1
-                )
-            self._volume = hypervolume(values, self._reference)
+        violation, self._volume = (
+            front.scores[0, VIOLATION],
+            self._gauge.volume(self._problem, front, self.scores),
+        )
         if violation < 0.99 * self._record[0] or self._volume > self._record[1] * (1 + 1e-4):
             self._record, self._idle = (violation, self._volume), 0
         else:
@@ -100,14 +114,3 @@ class Nsga2(GeneticAlgorithm[FunctionProblem, NsgaSettings]):
 
     def restart(self, context: FunctionContext, settings: NsgaSettings) -> None:
         self._idle = 0
-
-
-@dataclass(frozen=True)
-class _DenseSettings(NsgaSettings):
-    population: int = with_default(NsgaSettings, "population", 200)
-
-
-class AutoFront(Nsga2):
-    label = "Automatic"
-    summary = "NSGA-II with a large population."
-    settings_type = _DenseSettings

@@ -16,6 +16,7 @@ from tsp_core.kinds.function.algorithms.base import (
     bounced,
     first_points,
 )
+from tsp_core.kinds.function.algorithms.neighbours import neighbours
 from tsp_core.kinds.function.algorithms.strategies import step_size_setting
 from tsp_core.operators.walk import Cooling, Neighbourhood, Walk, metropolis, tries_setting
 
@@ -55,6 +56,8 @@ class GaussianSteps(Neighbourhood):
         """Take a Gaussian step in a few variables. A discrete one moves by at least one step."""
         problem, rng = context.problem, context.rng
         size = len(problem.variables)
+        if problem.space.is_nominal.any():
+            return neighbours(problem, point, settings.step_size, 1 / size, rng)
         moved = rng.integers(size, size=rng.geometric(0.5))
         jumps = settings.step_size * problem.spans[moved] * rng.standard_normal(len(moved))
         point = point.copy()
