@@ -80,3 +80,9 @@ def held_karp(table):
             having = layer[layer >> last & 1 == 1]
             best[having, last] = (best[having ^ (1 << last)] + table[1:, last + 1]).min(axis=1)
     return (best[-1] + table[1:, 0]).min()
+
+
+# The manual's tutorial is the source of this, so that its code is what the tests run.
+CYCLE_CROSSOVER = (
+    (ROOT / "docs" / "classroom.md").read_text().split("```python\n")[1].split("```")[0]
+)

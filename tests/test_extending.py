@@ -101,7 +101,7 @@ def test_an_operator_that_breaks_a_permutation_is_refused(outside):
     register_crossover("cut", lambda a, b, rng: [*a[:4], *b[4:]])
     register_mutation("zero", lambda genes, rng: genes.fill(0))
     for settings in ({"crossover": "cut"}, {"mutation": "zero"}):
-        with pytest.raises(tsp_core.InputError, match="each of 0 to 7 once"):
+        with pytest.raises(tsp_core.InputError, match=r"item . (twice|8 times).*item . missing"):
             tsp_core.solve(EIGHT_CITIES, algorithm="ga", settings=settings, generations=20, seed=1)
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tsp_core.kinds.solving import solve
     from tsp_core.kinds.tour.api import find_addresses
     from tsp_core.kinds.tour.result import Tour
+    from tsp_core.kinds.tour.stippling import stipple
 
 __version__ = "0.1.0"
 __all__ = [
@@ -42,11 +43,12 @@ __all__ = [
     "open_executor",
     "save_comparison",
     "solve",
+    "stipple",
 ]
 
 # Names are loaded on first use, so that importing one part does not pay for all the others.
 _HOMES = {"Tour": "tour.result", "Plan": "fleet.result"}
-_HOMES |= {"solve": "solving", "find_addresses": "tour.api"}
+_HOMES |= {"solve": "solving", "find_addresses": "tour.api", "stipple": "tour.stippling"}
 _HOMES |= dict.fromkeys(["Fit", "fit"], "regression.api")
 _HOMES |= dict.fromkeys(["Comparison", "compare", "open_executor", "save_comparison"], "comparing")
 _HOMES |= dict.fromkeys(["Optimum", "ParetoFront", "minimize"], "function.api")

@@ -3,6 +3,7 @@
 A figure is the median, over the seeds, of the true value at the returned point less the optimum.
 """
 
+import functools
 import math
 import multiprocessing
 import os
@@ -135,6 +136,32 @@ REACTOR = {
     "stages": Integer(1, 20),
     "metal": Choice("Ni", "Pd", "Pt", "Cu"),
 }
+ANTENNA = {
+    "length": Real(10, 200),
+    "gap": Real(0.01, 10, log=True),
+    "turns": Integer(1, 12),
+    "feed": Choice("edge", "probe", "slot"),
+}
+
+
+def antenna(length, gap, turns, feed):
+    if gap < 0.05 and turns > 5:
+        return None
+    best, loss = {"edge": (62, 0.2), "probe": (75, 0.08), "slot": (90, 0)}[feed]
+    return loss + math.log1p(
+        ((length - best) / 25) ** 2 + math.log10(gap / 0.7) ** 2 + abs(turns - 4) / 5
+    )
+
+
+def camel(x):
+    return (
+        (4 - 2.1 * x[0] ** 2 + x[0] ** 4 / 3) * x[0] ** 2
+        + x.prod()
+        + 4 * (x[1] ** 2 - 1) * x[1] ** 2
+        + 1.0316284535
+    )
+
+
 TASKS = {
     "tuning": {
         "Network: mixed, noise, crashes": lambda: Task(NETWORK, network, 0.01),
@@ -148,8 +175,6 @@ TASKS = {
         ),
         "mixint f3": lambda: coco(3, 1),
         "mixint f8": lambda: coco(8, 1),
-    },
-    "unseen": {
         "Reactor: mixed, noise, crashes": lambda: Task(REACTOR, reactor, 0.02),
         "Branin, noise": lambda: Task(
             {"x0": Real(-5, 10), "x1": Real(0, 15)}, of_array(branin), 0.5
@@ -167,6 +192,28 @@ TASKS = {
         "mixint f10": lambda: coco(10, 4),
         "mixint f15": lambda: coco(15, 4),
         "mixint f21": lambda: coco(21, 4),
+    },
+    "unseen": {
+        "Antenna: mixed, noise, crashes": lambda: Task(ANTENNA, antenna, 0.02),
+        "Six-hump camel, noise": lambda: Task(box(2, -2.5, 2), of_array(camel), 0.05),
+        "Styblinski-Tang, 4-D, crashes": lambda: Task(
+            box(4, -5, 5),
+            of_array(
+                lambda x: (
+                    None
+                    if x[0] - x[1] > 4
+                    else (x**4 - 16 * x**2 + 5 * x).sum() / 2 + 156.664662815
+                )
+            ),
+        ),
+        "Can of least metal": lambda: Task(
+            box(2, 0.5, 20),
+            of_array(lambda x: 2 * np.pi * x[0] * x.sum() - 6 * np.pi * (165 / np.pi) ** (2 / 3)),
+            limit=of_array(lambda x: 330 - np.pi * x[0] ** 2 * x[1]),
+        ),
+        **{
+            f"mixint f{number}": functools.partial(coco, number, 9) for number in (2, 6, 13, 17, 22)
+        },
     },
 }
 
@@ -192,7 +239,7 @@ def by_optuna(sampler, task, calls, seed):
     """Returns the best of the first 60 trials and of all, as neither sampler knows the budget."""
     import optuna
 
-    optuna.logging.disable_default_handler()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
     rng, study = (
         np.random.default_rng(seed),
         optuna.create_study(sampler=getattr(optuna.samplers, sampler)(seed=seed)),
@@ -259,7 +306,7 @@ def volumes(name, seed):
         evaluations=250,
         seed=seed,
     )
-    optuna.logging.disable_default_handler()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(
         directions=["minimize"] * 2, sampler=optuna.samplers.TPESampler(seed=seed)
     )

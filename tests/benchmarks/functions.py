@@ -144,7 +144,8 @@ def pycma_bbob(problem, seed):
     return min(values[:20_000])
 
 
-def bbob(instances=5):
+def bbob(instances=range(21, 31)):
+    """Instances up to 20 are for tuning."""
     ours, theirs = share_of_targets(our_bbob, instances), share_of_targets(pycma_bbob, instances)
     header("bbob, 10-D, 20,000 evaluations", "auto", "pycma with IPOP")
     for first, last in ((1, 5), (6, 9), (10, 14), (15, 19), (20, 24), (1, 24)):

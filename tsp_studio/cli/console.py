@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tsp_core.engine.outcome import Outcome
-from tsp_core.engine.run import Run, Snapshot
+from tsp_core.engine.processes import ScriptError, abort_processes
+from tsp_core.engine.run import Run
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.stopping import Reason, Stop
 from tsp_core.errors import InputError, counted
 from tsp_core.jit.decorators import compiler_clock
-from tsp_core.kinds.function.processes import ScriptError
 from tsp_core.tables.amounts import amount
 from tsp_studio.shell.wording import one_line
 
@@ -101,7 +102,7 @@ def finishing(run: Run[Any]) -> Iterator[Snapshot[Any]]:
 
     run.on_poll, failure = poll, None
     is_over, was_overdue = threading.Event(), threading.Event()
-    abort = functools.partial(run.context.problem.abort, threading.get_ident())
+    abort = functools.partial(abort_processes, threading.get_ident())
     with interruption(abort) as pressed, progress(describe):
         threading.Thread(target=end_overdue_call, daemon=True).start()
         try:

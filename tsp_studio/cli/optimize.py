@@ -140,9 +140,10 @@ def typed_problem(
     **options: Any,
 ) -> Any:
     from tsp_core.engine.formulas.syntax import is_only_lists, parse_constraint
+    from tsp_core.engine.scripts import functions_in
     from tsp_core.kinds.function.command import Command
     from tsp_core.kinds.function.loading import load_function
-    from tsp_core.kinds.function.script import Script, functions_in
+    from tsp_core.kinds.function.script import Script
 
     sources: list[Any] = [] if command is None else [Command(command)]
     goals, lists = (

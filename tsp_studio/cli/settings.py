@@ -17,11 +17,6 @@ def settings(algorithm: Annotated[str | None, Argument(help="Only this one.")] =
             print(f"{name}, for {find_kind(kind).noun}: {found.summary}")
             for key, value in found.settings_type().values().items():
                 spec = found.settings_type.specs()[key]
-                allowed = (
-                    "true or false"
-                    if spec.type is bool
-                    else ", ".join(spec.choices or [spec.allowed])
-                )
-                print(f"  {key}={str(value).lower()} ({allowed})")
+                print(f"  {key}={str(value).lower()} ({spec.allowed.removeprefix('one of ')})")
                 print(textwrap.indent(textwrap.fill(spec.help, 90), " " * 6))
             print()

@@ -42,6 +42,16 @@ def solve(
             "--waypoints", metavar="N", help="In each map link: 3 for a browser, 9 for the app."
         ),
     ] = 3,
+    page: Annotated[
+        str,
+        Option(
+            "--page",
+            metavar="a4|a3|letter|true",
+            help="For SVG: a page to fit, or 1 unit as 1 mm.",
+            show_default=False,
+        ),
+    ] = "square",
+    flip_y: Annotated[bool, Option("--flip-y", help="For SVG: draw y downwards.")] = False,
     as_json: shared.Json = False,
     bound: Annotated[
         bool, Option("--bound", help="Prove how near the optimum the route is.")
@@ -121,6 +131,7 @@ def solve(
     from tsp_core.kinds.fleet.result import Plan
     from tsp_core.kinds.solving import starts_for
     from tsp_core.kinds.tour.api import in_kept_order, noting_bound_limit
+    from tsp_core.kinds.tour.formats.drawing import Paper
     from tsp_core.kinds.tour.formats.map_links import checked_waypoints
     from tsp_core.kinds.tour.result import Tour
     from tsp_core.tables.files import check_target
@@ -139,6 +150,7 @@ def solve(
         problem, loaded = load_stops(file, progress=progress, **keywords)
     loaded = noting_bound_limit(loaded) if bound else loaded
     checked_waypoints(waypoints)
+    Paper(page, flip_y).check(problem.places)
     for path in output or []:  # before the search, not after it
         find_kind(problem.kind).export_for(path, problem)
         check_target(path, [*loaded.sources, keep_order])
@@ -162,7 +174,7 @@ def solve(
             lines = _summary(result)
     with console.reporting(result, as_json, lines):
         for path in output or []:
-            result.save(path, waypoints)
+            result.save(path, waypoints, page, flip_y)
 
 
 def _lower_bound(problem: Any) -> float | None:

@@ -1,16 +1,20 @@
 """Lets the user choose what to compare, and on what budget."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from tsp_core.engine.config import RunConfig
 from tsp_core.engine.registry import find_algorithm, find_kind
 from tsp_core.engine.run import MAX_SEED
 from tsp_core.engine.settings import Settings, setting
 from tsp_core.engine.stopping import Limits
-from tsp_core.experiments.plan import MAX_RUNS
+from tsp_core.experiments.plan import MAX_RUNS, Configuration, configurations_of
+from tsp_studio.shell.operators.library import OperatorLibrary
 from tsp_studio.shell.panels.settings_form import SettingsForm
 from tsp_studio.shell.widgets import (
     STRETCH,
@@ -19,9 +23,12 @@ from tsp_studio.shell.widgets import (
     button,
     column,
     holder,
+    icon_button,
     label,
     named,
+    row,
     scrolling,
+    show_text,
     tooltip,
 )
 
@@ -38,9 +45,20 @@ class Terms(Settings):
         "time",
         "Budget in",
         "Seconds are fairest. Evaluations and generations give the same results on any machine.",
-        choices={"time": "Seconds", "evaluations": "Evaluations", "generations": "Generations"},
+        choices={
+            "time": "Seconds",
+            "evaluations": "Evaluations",
+            "generations": "Generations",
+            "none": "No limit",
+        },
     )
-    budget: float = setting(0.5, "Budget", "What each run may spend.", valid=(1e-3, math.inf))
+    budget: float = setting(
+        0.5,
+        "Budget",
+        "What each run may spend.",
+        valid=(1e-3, math.inf),
+        only_if=("unit", ("time", "evaluations", "generations")),
+    )
     target: float | None = setting(
         None, "Target", "With one, you get success rates and times to it.", type=float
     )
@@ -57,66 +75,119 @@ class Terms(Settings):
     @property
     def limits(self) -> Limits:
         budget = self.budget if self.unit == "time" else math.ceil(self.budget)
-        return Limits(target=self.target).changed({self.unit: budget})
+        return Limits(target=self.target).changed(
+            {} if self.unit == "none" else {self.unit: budget}
+        )
+
+    def like(self, limits: Limits) -> "Terms":
+        """Return terms with the target and the first budget of some limits."""
+        budgets = [
+            (unit, own)
+            for unit in ("generations", "evaluations", "time")
+            if (own := getattr(limits, unit))
+        ]
+        unit, budget = [*budgets, ("none", self.budget)][0]
+        return self.changed({"unit": unit, "budget": budget, "target": limits.target})
+
+
+class Contender(QWidget):
+    """Holds an algorithm with its settings, which are folded away until they are wanted."""
+
+    unfolded = Signal()
+
+    def __init__(self, number: int, operators: OperatorLibrary) -> None:
+        super().__init__()
+        self._kind, self.values = "", dict[str, Any]()  # the settings that the user has chosen
+        self.algorithm, self.form = Choice(f"Algorithm {number}"), SettingsForm(operators)
+        self.algorithm.chosen.connect(lambda name: self.show_config(self._kind, RunConfig(name)))
+        self.form.edited.connect(self.edit)
+        self.fold = icon_button("tune-variant", f"Settings {number}", self._toggle)
+        self.summary = label(role="muted", wrap=True)
+        self.sweep = named(QLineEdit(placeholderText="such as population=20,50"), f"Sweep {number}")
+        self._details = holder(
+            column(self.form, column(label("Try several values"), self.sweep, spacing=2))
+        )
+        top = row(self.algorithm, self.fold, spacing=2)
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self.summary, self._details, spacing=3))
+        self._details.hide()
+
+    def show_config(self, kind: str, config: RunConfig) -> None:
+        labels = {name: find_algorithm(kind, name).label for name in find_kind(kind).algorithms}
+        self.algorithm.set_options({"": "None"} | labels)
+        self.algorithm.set_value(config.algorithm)
+        self._kind, self.values = kind, dict(config.settings)
+        self.sweep.clear()
+        self.refresh()
+
+    def edit(self, name: str, value: Any) -> None:
+        self.values[name] = value
+        self.refresh()
+
+    def refresh(self) -> None:
+        name = self.algorithm.value()
+        usual = find_algorithm(self._kind, name).settings_type() if name else Settings()
+        settings = usual.changed(self.values)
+        self.form.show_settings(settings)
+        self.sweep.setToolTip(
+            tooltip(f"Write name=value,value. The names: {', '.join(usual.specs())}.")
+        )
+        self.fold.setEnabled(bool(usual.specs()))
+        if not usual.specs():
+            self._details.hide()
+        parts = filter(None, [settings.describe_change(usual), self.sweep.text().strip()])
+        show_text(self.summary, ", ".join(parts) * self._details.isHidden())
+
+    def _toggle(self) -> None:
+        is_opening = self._details.isHidden()
+        self.unfolded.emit()
+        self.set_open(is_opening)
+
+    def set_open(self, is_open: bool) -> None:
+        self._details.setVisible(is_open)
+        self.refresh()
+
+    @property
+    def configurations(self) -> list[Configuration]:
+        if not (name := self.algorithm.value()):
+            return []
+        settings = find_algorithm(self._kind, name).settings_type().changed(self.values)
+        chosen = {key: [value] for key, value in self.values.items() if settings.applies(key)}
+        return configurations_of(self._kind, [f"{name} {self.sweep.text()}"], chosen)
 
 
 class ContendersPanel(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, operators: OperatorLibrary) -> None:
         super().__init__()
         self._kind = ""
         self.source = Choice("Problem")
-        self.rows = [
-            (Choice(f"Algorithm {n + 1}"), named(QLineEdit(), f"Settings {n + 1}"))
-            for n in range(_ROWS)
-        ]
-        for choice, _ in self.rows:
-            choice.chosen.connect(self._explain)
-        hint = label("Several values make a sweep, as in population=20,50,100", "muted", wrap=True)
-        entries = (column(*pair, spacing=2) for pair in self.rows)
-        body = column(
-            label("Problem", "heading"),
-            self.source,
-            label("Contenders", "heading"),
-            *entries,
-            hint,
-            STRETCH,
-            margin=12,
-        )
+        self.rows = [Contender(number + 1, operators) for number in range(_ROWS)]
+        for each in self.rows:
+            each.unfolded.connect(self.fold_all)
+        headings = label("Problem", "heading"), label("Contenders", "heading")
+        body = column(headings[0], self.source, headings[1], *self.rows, STRETCH, margin=12)
         self.setLayout(column(scrolling(body)))
 
-    def show_kind(self, kind: str) -> None:
-        if kind == self._kind:
-            return
-        self._kind = kind
-        options = {"": "None"} | {
-            name: find_algorithm(kind, name).label for name in find_kind(kind).algorithms
-        }
-        for (choice, text), name in zip(
-            self.rows, (*find_kind(kind).contenders, *[""] * _ROWS), strict=False
-        ):
-            choice.set_options(options)
-            choice.set_value(name)
-            text.clear()
-        self._explain()
+    def fold_all(self) -> None:
+        for each in self.rows:
+            each.set_open(False)
 
-    def _explain(self) -> None:
-        for choice, text in self.rows:
-            specs = (
-                find_algorithm(self._kind, choice.value()).settings_type.specs()
-                if choice.value()
-                else {}
-            )
-            text.setVisible(bool(specs))
-            text.setPlaceholderText("usual settings")
-            text.setToolTip(tooltip(f"Write name=value. The names: {', '.join(specs)}."))
+    def show_kind(self, kind: str) -> None:
+        if kind != self._kind:
+            self.show_configs(kind, [RunConfig(name) for name in find_kind(kind).contenders])
+        for each in self.rows:
+            each.refresh()  # the user may have written another operator
+
+    def show_configs(self, kind: str, configs: Sequence[RunConfig]) -> None:
+        self._kind = kind
+        for each, config in zip(self.rows, [*configs, *[RunConfig("")] * _ROWS], strict=False):
+            each.show_config(kind, config)
+        self.fold_all()
 
     @property
-    def texts(self) -> list[str]:
-        return [
-            f"{choice.value()} {'' if text.isHidden() else text.text()}"
-            for choice, text in self.rows
-            if choice.value()
-        ]
+    def configurations(self) -> list[Configuration]:
+        found = {own.label: own for each in self.rows for own in each.configurations}
+        return list(found.values())
 
 
 class TermsPanel(QWidget):
@@ -159,7 +230,7 @@ class TermsPanel(QWidget):
         self.form.fields["runs"].setVisible(mode == "Experiment")
 
     def edit(self, name: str, value: object) -> None:
-        usual = {"time": 0.5, "evaluations": 20_000, "generations": 200}
+        usual = {"time": 0.5, "evaluations": 20_000, "generations": 200, "none": 1}
         is_new_unit = name == "unit" and value != self.terms.unit
         self.terms = self.terms.changed(
             {name: value} | ({"budget": usual[str(value)]} if is_new_unit else {})

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTabWidget, QWidget
 
 from tsp_core.experiments.comparison import Comparison
 from tsp_core.experiments.plan import Trial
-from tsp_core.experiments.report import summary_table
+from tsp_core.experiments.report import limits_sentence, summary_table
 from tsp_core.experiments.statistics import heat_map
 from tsp_core.tables.amounts import amount
 from tsp_studio.compare.plots import BandsPlot, BoxPlot, draw_heat_map
@@ -53,7 +53,8 @@ class FindingsPanel(QWidget):
         super().__init__()
         self.comparison: Comparison | None = None
         self.verdict = label(role="heading", wrap=True)
-        self.title = label(role="muted", wrap=True)  # of the problem, which may since have changed
+        self.name = ""  # of the problem, which may since have changed
+        self.title = label(role="muted", wrap=True)
         self.curves, self.boxes, self.heat = BandsPlot(), BoxPlot(), Sketch()
         self._summary_rows, self._run_rows = _Rows(self), _Rows(self)
         self.summary, self.runs = (
@@ -66,6 +67,8 @@ class FindingsPanel(QWidget):
                 self.fontMetrics().horizontalAdvance("8,888,888 ")
             )
         self.summary.horizontalHeader().setMinimumSectionSize(self.fontMetrics().height() * 3)
+        self.summary.resized.connect(self._fit_labels)
+        self.summary.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.summary.activated.connect(self._choose_median)
         self.runs.activated.connect(self._choose_run)
         self.tabs = QTabWidget(documentMode=True)
@@ -83,6 +86,7 @@ class FindingsPanel(QWidget):
 
     def show_comparison(self, comparison: Comparison) -> None:
         self.comparison, plan = comparison, comparison.plan
+        self.title.setText(f"{self.name}. {limits_sentence(plan)}")
         is_complete = len(comparison.runs) == plan.size
         self.verdict.setText(
             comparison.verdict
@@ -100,12 +104,19 @@ class FindingsPanel(QWidget):
         self._run_rows.show_rows(
             [["Configuration", "Seed", "Value", "Seconds"], *map(_cells, comparison.runs)]
         )
-        gap = self.fontMetrics().height()  # or neighbouring numbers run together
+        gap = self.fontMetrics().height() // 3  # or neighbouring numbers run together
         for index in range(1, self._summary_rows.columnCount()):
             self.summary.resizeColumnToContents(index)
             self.summary.setColumnWidth(index, self.summary.columnWidth(index) + gap)
-        for table in (self.summary, self.runs):
-            table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.runs.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self._fit_labels()
+
+    def _fit_labels(self) -> None:
+        """The labels get the spare width, but always enough to tell them apart."""
+        table = self.summary
+        others = sum(map(table.columnWidth, range(1, self._summary_rows.columnCount())))
+        wanted = min(table.sizeHintForColumn(0) + 8, table.viewport().width() * 2 // 5)
+        table.setColumnWidth(0, max(table.viewport().width() - others, wanted))
 
     def _choose_run(self, index: Any) -> None:
         if self.comparison is not None:

@@ -6,7 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from tsp_core.engine.history import BEST
-from tsp_core.engine.run import Run, Snapshot, seed_or_new
+from tsp_core.engine.run import Run, seed_or_new
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.experiments.plan import EFFORTS, Plan, effort_column
 from tsp_core.experiments.statistics import comparable
 from tsp_core.tables.amounts import amount

@@ -3,6 +3,7 @@
 import functools
 import math
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from tsp_core.errors import InputError, counted
 from tsp_core.experiments.comparison import Comparison
 from tsp_core.experiments.execution import Experiment
 from tsp_core.experiments.executors import open_executor
-from tsp_core.experiments.plan import Configuration, Plan, Trial, configurations_of
+from tsp_core.experiments.plan import Configuration, Plan, Trial
 from tsp_core.experiments.report import REPORTS
 from tsp_core.tables.amounts import amount
 from tsp_studio.compare.contest import ContendersPanel, TermsPanel
@@ -81,7 +82,10 @@ class CompareWorkspace(Workspace):
         self._problem: Any = None  # the one that the target is meant for
         self._expendable: Comparison | None = None  # exported, or given up by the user
         self._export_button = menu_button("Export", self.export_menu)
-        self.contenders, self.terms = ContendersPanel(), TermsPanel(self._export_button)
+        self.contenders, self.terms = (
+            ContendersPanel(services.operators),
+            TermsPanel(self._export_button),
+        )
         self.contenders.source.chosen.connect(self._use_source)
         self.terms.best_of_ten_requested.connect(self.best_of_ten)
         self.race, self.findings, self._blank = Race(services), FindingsPanel(), Sketch()
@@ -142,7 +146,7 @@ class CompareWorkspace(Workspace):
         self._pages.setCurrentWidget(self.findings if kept else self._blank)
         if kept:
             self.terms.set_mode("Experiment")
-            self.findings.title.setText(self.source.work.name)
+            self.findings.name = self.source.work.name
             self._show(kept, f"{counted(len(kept.runs), 'run')} · seeds from {kept.seed}")
 
     def _allow_export(self, is_allowed: bool) -> None:
@@ -190,7 +194,7 @@ class CompareWorkspace(Workspace):
 
     def _plan(self) -> Plan:
         problem, terms = self.source.problem, self.terms.terms
-        configurations = configurations_of(problem.kind, self.contenders.texts)
+        configurations = self.contenders.configurations
         if self.terms.mode == "Race" and not 2 <= len(configurations) <= MOST_LANES:
             raise InputError(
                 f"A race needs 2 to {MOST_LANES} different contenders, not {len(configurations)}."
@@ -248,16 +252,32 @@ class CompareWorkspace(Workspace):
         ):
             return
         config = source.document.config
-        configurations = [Configuration(config.algorithm, config.settings)]
+        settings = source.document.settings.unusual_values()
+        configurations = [Configuration(config.algorithm, settings)]
+        self._show_terms([replace(config, settings=settings)])
+        self.terms.edit("runs", 10)
+        self.terms.edit("seed", None)
         try:
             self._experiment(Plan(source.problem, configurations, 10, config.limits))
         except InputError as error:
             self.fail(error)
+
+    def _show_terms(self, configs: Sequence[RunConfig]) -> None:
+        self.contenders.show_configs(self.source.problem.kind, configs)
+        self.terms.terms = self.terms.terms.like(configs[0].limits)
         self.terms.set_mode("Experiment")
+
+    def experiment_with(self, configs: Sequence[RunConfig]) -> None:
+        """Compare by generations, because Python would lose to compiled code on time alone."""
+        if self.source is not None and not self._is_experimenting:
+            limits = configs[0].limits
+            limits = replace(limits, generations=min(limits.generations or 200, 200))
+            self._show_terms([replace(each, limits=limits) for each in configs])
+            self.play()
 
     def _experiment(self, plan: Plan) -> None:
         self.race.unload()
-        self.findings.title.setText(self.source.work.name)
+        self.findings.name = self.source.work.name
         self._lab, self._progress = (
             _Lab(plan, self.terms.scheduler.text().strip(), self),
             "starting",

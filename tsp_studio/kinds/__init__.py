@@ -12,7 +12,7 @@ WORKSPACES = [
     ),
     Entry(
         "Function",
-        ("function", "front", "ordering"),
+        ("function", "front", "ordering", "bits"),
         "tsp_studio.kinds.function.workspace:FunctionWorkspace",
         "Find the best point of a formula.",
     ),

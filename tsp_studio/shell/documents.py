@@ -119,8 +119,7 @@ class Documents(QObject):
             return False
         space.session.open_project(project, file)
         if project.experiment is not None:
-            title = next(each.title for each in self._spaces.entries.values() if not each.kinds)
-            offers = {"Show it": lambda: self._spaces.switch_to(title)}
+            offers = {"Show it": lambda: self._spaces.switch_to(self._spaces.comparing)}
             space.banner.tell("This project holds an experiment.", offers)
         return True
 
@@ -128,20 +127,9 @@ class Documents(QObject):
         space = self._spaces.for_kind(lesson.source["kind"])
         if not self._make_room(space):
             return
-        session = space.session
-
-        def use(name: str, plays: bool = True) -> None:
-            session.borrow_config(lesson.configs[name])
-            session.choose_pace(lesson.pace)
-            (session.play if plays else session.step)()
-
-        session.open_problem(space.lesson_problem(lesson))
-        space.inspector.show_population(lesson.opens_inside)
-        offers = {
-            name: functools.partial(use, name, len(lesson.configs) > 1) for name in lesson.configs
-        }
-        space.lesson_banner.tell(f"{lesson.title}. {lesson.text}", offers)
-        use(next(iter(lesson.configs)), plays=False)
+        space.session.open_problem(space.lesson_problem(lesson))
+        space.inspector.show_population(False)
+        space.tutor.show_step(lesson, 0)
 
     def new(self) -> None:
         if (session := self._spaces.session) and self.may_discard(self._spaces.current):

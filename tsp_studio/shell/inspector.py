@@ -2,19 +2,26 @@
 
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter
 
 from tsp_core.engine.birth import story_of
 from tsp_core.engine.timeline import Timeline
 from tsp_core.session.session import Session
+from tsp_studio.shell.operators.page import OperatorPage
 from tsp_studio.shell.panels.inside import InsidePanel
+from tsp_studio.shell.services import Services
 
 
 class Inspector(QObject):
-    def __init__(self, session: Session, columns: QSplitter, edge_picture: Any) -> None:
+    comparison_wanted = Signal(object)
+
+    def __init__(
+        self, session: Session, services: Services, columns: QSplitter, edge_picture: Any
+    ) -> None:
         super().__init__(columns)
+        self._services = services
         self._session, self._columns, self._child = session, columns, 0
         self._edge_picture = edge_picture
         self._shown: object = None
@@ -28,7 +35,9 @@ class Inspector(QObject):
     def _open(self, is_open: bool) -> None:
         session, columns = self._session, self._columns
         if self.panel is None:
-            self.panel = InsidePanel(self._next_child, self.action.toggle, self._edge_picture)
+            page = OperatorPage(session, self._services)
+            page.comparison_wanted.connect(self.comparison_wanted)
+            self.panel = InsidePanel(self._next_child, self.action.toggle, self._edge_picture, page)
             self.panel.currentChanged.connect(self.refresh)
             columns.insertWidget(1, self.panel)
         columns.setFocus()  # or it would pass from the hidden panel to a setting
@@ -49,6 +58,23 @@ class Inspector(QObject):
             self.panel.setCurrentWidget(self.panel.population)
             self._child = self.panel.birth.index = 0
 
+    def show_birth(self, stage: int) -> None:
+        self.action.setChecked(True)
+        assert self.panel is not None
+        self.panel.birth.index = stage
+        self.panel.setCurrentWidget(self.panel.birth)
+        if stage < len(self.panel.birth.stages):
+            self.panel.birth.turn_to(stage)
+
+    def write_operator(self, role: str = "") -> None:
+        """Open the editor: with a `role` on a new template, and otherwise as it was left."""
+        self.action.setChecked(True)
+        assert self.panel is not None
+        self.panel.setCurrentWidget(self.panel.operator)
+        if role:
+            self.panel.operator.show_role(role, is_new=True)
+        self.panel.operator.code.setFocus()
+
     def _next_child(self) -> None:
         assert self.panel is not None
         self._child, self.panel.birth.index = self._child + 1, 0
@@ -61,6 +87,8 @@ class Inspector(QObject):
         if snapshot is not self._shown:
             self._shown = snapshot
             panel.population.show_run(snapshot)
+        if panel.currentIndex() == panel.indexOf(panel.operator):
+            panel.operator.follow()
         if panel.currentWidget() is not panel.birth:
             return
         stored = session.display.present.stored_run
@@ -68,7 +96,7 @@ class Inspector(QObject):
             session.is_playing
             or snapshot is None
             or snapshot.generation < 1
-            or not (session.player.has_run or (stored and not stored.problem.user_code))
+            or not (session.player.has_run or (stored and not session.display.present.user_code))
         ):
             self._asked = None
             panel.birth.show_message(
@@ -76,7 +104,7 @@ class Inspector(QObject):
             )
             return
         child, generation = self._child, snapshot.generation
-        question = (child, generation, snapshot.seed, len(snapshot.changes))
+        question = (child, generation, snapshot.seed, len(snapshot.changes), id(snapshot.origin))
         if question != self._asked:
             self._asked = question
 

@@ -11,11 +11,20 @@ from tsp_studio.shell import resources
 
 
 @dataclass(frozen=True)
+class Step:
+    text: str
+    watch: str  # canvas, curve, settings, population, birth or operator
+    run: str = ""  # the configuration to begin afresh with
+    generation: int | None = None  # at which that run pauses
+    plays_on: bool = False  # whether the run of an earlier step goes on
+    stage: int = 0  # of the birth
+
+
+@dataclass(frozen=True)
 class Lesson:
     title: str
-    text: str
+    steps: list[Step]
     configs: dict[str, RunConfig]
-    opens_inside: bool
     pace: float
     source: dict[str, Any]  # the whole file, from which the workspace of its kind makes a problem
 
@@ -28,14 +37,8 @@ def _read(path: Path) -> Lesson:
         )
         for name, run in source["runs"].items()
     }
-    return Lesson(
-        source["title"],
-        f"{source['text']} Try it: {source['try']}",
-        configs,
-        source.get("inside", False),
-        source.get("pace", 20),
-        source,
-    )
+    steps = [Step(**step) for step in source["steps"]]
+    return Lesson(source["title"], steps, configs, source.get("pace", 20), source)
 
 
 def all_lessons() -> list[Lesson]:

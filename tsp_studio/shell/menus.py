@@ -67,6 +67,9 @@ class Menus(QObject):
             for number, title in enumerate(spaces.entries, 1)
         ]
         self._themes = self._theme_menu()
+        self.large_text = action(self, "Larger &text", self._choose_text_size, "Ctrl+Shift+T")
+        self.large_text.setCheckable(True)
+        self.large_text.setChecked(theme.is_large)
         self._help_entries: list[MenuEntry] = [
             *(
                 action(
@@ -90,7 +93,7 @@ class Menus(QObject):
         window.addToolBar(self.toolbar)
 
     def _theme_menu(self) -> QMenu:
-        menu, group = QMenu("&Theme", self._spaces), QActionGroup(self)
+        menu, group = QMenu("T&heme", self._spaces), QActionGroup(self)
         for choice in theme.CHOICES:
             entry = action(self, f"&{choice}", functools.partial(self.choose_theme, choice))
             entry.setCheckable(True)
@@ -101,6 +104,12 @@ class Menus(QObject):
     def choose_theme(self, choice: str) -> None:
         theme.apply(choice)
         self._preferences.set_text("theme", choice)
+
+    def _choose_text_size(self) -> None:
+        theme.is_large = self.large_text.isChecked()
+        theme.apply(theme.choice)
+        self.show_state()
+        self._preferences.set_text("text", "large" if theme.is_large else "usual")
 
     def _undo_or_redo(self, is_undo: bool) -> None:
         if session := self._spaces.session:
@@ -143,7 +152,7 @@ class Menus(QObject):
             ],
             "Edit": [self.undo, self.redo, None, self.paste, *own["Edit"]],
             "Run": [*self._run_entries, None, *own["Run"]],
-            "View": [*self._switches, None, *own["View"], None, self._themes],
+            "View": [*self._switches, None, *own["View"], None, self._themes, self.large_text],
             "Help": self._help_entries,
         }
         for title, entries in contents.items():

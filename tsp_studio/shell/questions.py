@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 MOST_GENERATED = 1_000_000
 
 
-def ask_city_count(parent: QWidget, title: str, proposal: int) -> int | None:
-    count, agreed = QInputDialog.getInt(
-        parent, title, "How many cities?", proposal, 1, MOST_GENERATED
-    )
+def ask_city_count(
+    parent: QWidget, title: str, proposal: int, most: int = MOST_GENERATED
+) -> int | None:
+    count, agreed = QInputDialog.getInt(parent, title, "How many cities?", proposal, 1, most)
     return count if agreed else None
 
 
@@ -20,3 +20,8 @@ def ask_choice(parent: QWidget, question: str, options: list[str]) -> str | None
 def ask_text(parent: QWidget, question: str, proposal: str) -> str:
     text, agreed = QInputDialog.getText(parent, "TSP Studio", question, text=proposal)
     return text.strip() if agreed else ""
+
+
+def ask_lines(parent: QWidget, question: str, proposal: str) -> str | None:
+    text, agreed = QInputDialog.getMultiLineText(parent, "TSP Studio", question, proposal)
+    return text if agreed else None

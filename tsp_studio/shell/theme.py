@@ -91,6 +91,7 @@ DARK = Colors(
     motorway="#684d42",
 )
 
+_LARGE_TEXT = 1.35
 _STYLE = """
 QToolBar {{ background: {window}; border: 0; border-bottom: 1px solid {border}; padding: 2px 6px;
     spacing: 4px; }}
@@ -136,6 +137,7 @@ QLabel[role="title"] {{ font-size: 15pt; font-weight: 600; }}
 QFrame[role="note"], QFrame[role="fault"] {{ background: {hover};
     border-left: 4px solid {accent}; }}
 QFrame[role="fault"] {{ border-left-color: {red}; }}
+QFrame[role="pointer"] {{ border: 3px solid {orange}; border-radius: 4px; }}
 QFrame[role="footer"] {{ border-top: 1px solid {border}; }}
 QTableView, QListView, QPlainTextEdit {{ border: 1px solid {border}; }}
 QHeaderView::section {{ background: {window}; color: {muted}; border: 0; padding: 3px 4px; }}
@@ -150,7 +152,7 @@ class Theme(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.colors = LIGHT
-        self.choice = "System"
+        self.choice, self.is_large, self._text_scale = "System", False, 1.0
 
     def apply(self, choice: str) -> None:
         app = QApplication.instance()
@@ -158,9 +160,15 @@ class Theme(QObject):
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.choice = choice
         self.colors = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
-        if app.styleSheet() == (style := _STYLE.format(**asdict(self.colors))):
+        style, scale = _STYLE.format(**asdict(self.colors)), _LARGE_TEXT if self.is_large else 1.0
+        if app.styleSheet() == style and scale == self._text_scale:
             return
         app.setStyleSheet("")  # Qt replaces one sheet by another far more slowly
+        if scale != self._text_scale:
+            font = app.font()
+            font.setPointSizeF(font.pointSizeF() * scale / self._text_scale)
+            app.setFont(font)
+            self._text_scale = scale
         app.setPalette(_palette(self.colors))
         app.setStyleSheet(style)
         for window in app.topLevelWidgets():

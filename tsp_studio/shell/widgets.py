@@ -97,6 +97,14 @@ def tooltip(text: str) -> str:
     return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
 
 
+def key_markup(marks: Iterable[tuple[str, str, str]]) -> str:
+    """Write the key of a picture from colours, their marks and their meanings."""
+    return " &nbsp; ".join(
+        f'<span style="color:{color}">{mark}</span>&nbsp;{html.escape(text).replace(" ", "&nbsp;")}'
+        for color, mark, text in marks
+    )
+
+
 def menu_text(text: str) -> str:
     return " ".join(text.split()).replace("&", "&&")
 
@@ -161,6 +169,7 @@ class _Table(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.resized.emit()
 
 
@@ -242,15 +251,15 @@ class Choice(QComboBox):
         self.activated.connect(self._announce)
 
     def set_options(self, options: dict[Any, str]) -> None:
-        self._values = list(options)
+        self.values = list(options)
         self.clear()
         self.addItems(list(options.values()))
 
     def value(self) -> Any:
-        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+        return self.values[self.currentIndex()] if self.currentIndex() >= 0 else None
 
     def set_value(self, value: Any) -> None:
-        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+        self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
 
     def _announce(self) -> None:
         self.chosen.emit(self.value())

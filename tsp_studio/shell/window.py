@@ -41,6 +41,7 @@ class MainWindow(QMainWindow):
         self._collector = GarbageCollector(interval=0.2)
         self.services = Services(self)
         choice = self.services.preferences.text("theme")
+        theme.is_large = self.services.preferences.text("text") == "large"
         theme.apply(choice if choice in theme.CHOICES else "System")
         self.spaces = Workspaces(self.services, entries)
         self.banner = Banner()  # for what concerns the whole window, and outlasts opening a file
@@ -82,6 +83,7 @@ class MainWindow(QMainWindow):
         space.state_changed.connect(self._show_state)
         space.open_requested.connect(self.documents.ask_to_open)
         space.problem_sent.connect(self.spaces.take_problem)
+        space.comparison_wanted.connect(self.spaces.compare)
         if isinstance(space, SearchWorkspace):
             self.autosave.watch(space.title, space.session)
             QTimer.singleShot(0, self, lambda: self._compile_ahead(space.session.document))
@@ -173,7 +175,10 @@ class MainWindow(QMainWindow):
             self.documents.paste(event.mimeData().text())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(all(map(self.documents.may_discard, [*self.spaces.by_title.values()])))
+        spaces = [*self.spaces.by_title.values()]
+        event.setAccepted(
+            all(each.may_close() and self.documents.may_discard(each) for each in spaces)
+        )
         if event.isAccepted():
             self.shut_down()
 

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+from PySide6.QtGui import QAction, QFontMetrics
+from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QWidget
 
 from tsp_core.session.session import Session
 from tsp_studio.shell.exporter import Exporter
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.tasks import describe_failure
+from tsp_studio.shell.theme import theme
 from tsp_studio.shell.widgets import Banner, column, holder
 
 MenuEntry = QAction | QMenu | None  # None is a separator
@@ -77,6 +78,7 @@ class Workspace(QWidget):
     state_changed = Signal()  # of the Run buttons, the status line or the window's title
     open_requested = Signal()
     problem_sent = Signal(object, object)  # to the workspace for its kind, and a RunConfig to run
+    comparison_wanted = Signal(object)  # with RunConfigs
 
     def __init__(self, services: Services, session: Session | None = None) -> None:
         super().__init__()
@@ -97,15 +99,20 @@ class Workspace(QWidget):
         self.columns = splitter = QSplitter(
             Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False
         )
-        em = self.fontMetrics().height()
-        for part, width in ((left, 17 * em), (holder(middle), 16 * em), (right, 17 * em)):
-            part.setMinimumWidth(width)
+        self._widths = {left: 17, holder(middle): 16, right: 17}  # the least, in lines of text
+        for part in self._widths:
             splitter.addWidget(part)
+        theme.changed.connect(self._fit_text)
+        self._fit_text()
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([1, 10_000, 1])
         layout = column(self.lesson_banner, splitter, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+
+    def _fit_text(self) -> None:
+        for part, width in self._widths.items():
+            part.setMinimumWidth(width * QFontMetrics(QApplication.font()).height())
 
     @property
     def panes(self) -> list[Any]:
@@ -119,6 +126,10 @@ class Workspace(QWidget):
 
     def may_discard(self) -> bool:
         """Ask about results that no project holds."""
+        return True
+
+    def may_close(self) -> bool:
+        """Ask about anything that outlives the problem, but not the window."""
         return True
 
     def shut_down(self) -> None:

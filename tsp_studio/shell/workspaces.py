@@ -69,3 +69,13 @@ class Workspaces(QStackedWidget):
         if config is not None:
             space.session.borrow_config(config)
             space.session.play()
+
+    @property
+    def comparing(self) -> str:
+        """Return the title of the workspace that compares, which has no kind of its own."""
+        return next(each.title for each in self.entries.values() if not each.kinds)
+
+    def compare(self, configs: Sequence[RunConfig]) -> None:
+        """Run an experiment on the problem of the workspace on display."""
+        self.switch_to(self.comparing)
+        self.get(self.comparing).experiment_with(configs)

@@ -80,6 +80,9 @@ class Context(ContextState, Generic[P]):
         self.limits, self.pool, self.poll = limits, ThreadPool(threads), poll
         # While this is a list, algorithms add functions that tell how their children were made.
         self.trace: list[Callable[[P, int], list[Any]]] | None = None
+        # The batch that reaches the target still gets its scores, so that its winner can join the
+        # population. The run stops before any further work.
+        self.is_stop_due = False
 
     @property
     def evaluations_left(self) -> float:
@@ -105,17 +108,19 @@ class Context(ContextState, Generic[P]):
         return np.frombuffer(bytearray().join(map(seen.__getitem__, keys))).reshape(len(keys), -1)
 
     def _score(self, candidates: Array) -> Array:
+        if self.is_stop_due:
+            raise Stop(Reason.TARGET)
         left, best_before = self.evaluations_left, self.best
         affordable = candidates if len(candidates) <= left else candidates[: int(left)]
         if len(affordable) and self.problem.may_be_slow:
             scores = self._score_in_pieces(affordable)
         elif len(affordable):
             scores = self._count(affordable, self.problem.score(affordable))
-        if self.best is not best_before and self.target_reached:
-            raise Stop(Reason.TARGET)
+        self.is_stop_due = self.best is not best_before and self.target_reached
         if len(affordable) < len(candidates):
-            raise Stop(Reason.EVALUATIONS)
-        self.poll()
+            raise Stop(Reason.TARGET if self.is_stop_due else Reason.EVALUATIONS)
+        if not self.is_stop_due:
+            self.poll()
         return scores
 
     def would_improve(self, scores: Array) -> bool:
@@ -222,6 +227,10 @@ class Algorithm(ABC, Generic[P, S]):
     def bits(self) -> Array | None:
         """Return the population's genes if they are bits, and otherwise None."""
         return None
+
+    def markings(self) -> dict[str, Array]:
+        """Return copies of what is drawn besides the members, such as their velocities."""
+        return {}
 
     def curve_point(self, context: Context[P]) -> tuple[float, float, float]:
         """Return the best, mean and spread that the history records for this generation."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tsp_core.engine.problem import Problem
 from tsp_core.engine.registry import find_kind
-from tsp_core.engine.settings import Settings
+from tsp_core.engine.settings import Settings, is_code
 from tsp_core.jit.cache import CACHE_FOLDER, PACKAGE_FOLDER
 from tsp_core.jit.version import engine_version
 
@@ -31,7 +31,8 @@ class Job(NamedTuple):
         options = {
             name: value
             for name, value in settings.unusual_values().items()
-            if specs[name].choices or specs[name].type is bool
+            # Users' code stays out, because the compiling process would run it without consent.
+            if (specs[name].choices and not is_code(value)) or specs[name].type is bool
         }
         case = find_kind(problem.kind).case_of(problem, algorithm)
         return Job(problem.kind, algorithm, case, json.dumps(options))

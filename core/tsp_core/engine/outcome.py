@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tsp_core.engine.registry import find_kind
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.jit.decorators import Array
 from tsp_core.tables.files import FilePath, write_whole
 

@@ -115,12 +115,6 @@ class Problem(ABC):
         """Return the factor that converts values from the user's chosen unit to a fixed one."""
         return 1.0
 
-    def abort(self, thread: int) -> None:  # noqa: B027
-        """Interrupt a call of `score` that runs on another thread and might never return."""
-
-    def release(self) -> None:  # noqa: B027
-        """End any process that `score` has started for this thread."""
-
     def is_better(self, candidate: Array, scores: Array, other: Array, other_scores: Array) -> bool:
         """Compare two candidates: less violation wins, and at equal violation the lower value."""
         return (scores[VIOLATION], scores[VALUE]) < (other_scores[VIOLATION], other_scores[VALUE])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tsp_core.engine.registry import find_kind
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.stopping import Reason
 
 MOST_NUMBERS_INLINE = 5000

@@ -12,11 +12,13 @@ from typing import Any, Generic
 
 import numpy as np
 
-from tsp_core.engine.algorithm import Algorithm, Best, Context, ContextState, Front, P
+from tsp_core.engine.algorithm import Algorithm, Context, ContextState, P
 from tsp_core.engine.history import History
 from tsp_core.engine.jobs import Job, ask_for_help
+from tsp_core.engine.processes import end_own_processes, own_processes
 from tsp_core.engine.registry import find_algorithm, find_kind
 from tsp_core.engine.settings import Settings
+from tsp_core.engine.snapshot import Change, Origin, Snapshot
 from tsp_core.engine.stopping import Limits, Reason, Stop
 from tsp_core.errors import InputError
 from tsp_core.jit.compiling import Kernel
@@ -27,66 +29,6 @@ MAX_SEED = 2**63 - 1
 # A target may be out of reach, so with no other limit the search gives up after this many restarts
 # in a row that found nothing better.
 _RESTARTS_FOR_A_TARGET = 4
-
-
-@dataclass(frozen=True)
-class Change(Generic[P]):
-    """Records an edit that the user made after `generation`, with all that a replay needs."""
-
-    generation: int
-    description: str
-    settings: Settings | None = None
-    problem: P | None = None
-
-
-@dataclass(frozen=True)
-class Origin(Generic[P]):
-    """Records what a run began with. Together with the seed and the changes, it repeats the run."""
-
-    problem: P
-    settings: Settings
-    starts: Array | None
-
-
-@dataclass(frozen=True)
-class Snapshot(Generic[P]):
-    """A snapshot shows a run at one moment. It never changes, so any thread may read it."""
-
-    problem: P
-    algorithm: str
-    seed: int
-    generation: int
-    seconds: float
-    evaluations: int
-    best: Best | None
-    stopped: Reason | None
-    history: Array
-    changes: tuple[Change[P], ...] = ()
-    population: Array | None = None
-    population_scores: Array | None = None
-    bits: Array | None = None  # of the population, if it has any
-    origin: Origin[P] | None = None  # None if a replay would differ
-    front: Front | None = None
-    undefined: int = 0  # evaluations that gave no value
-
-    def by_hand(self, problem: P, candidate: Array) -> "Snapshot[P]":
-        """Return this run with a result that the user has arranged."""
-        best = Best.of(candidate, problem.score(candidate[np.newaxis])[0])
-        return replace(
-            self, problem=problem, best=best, stopped=Reason.BY_HAND, origin=None, population=None
-        )
-
-    @staticmethod
-    def without_search(problem: P, candidate: Array) -> "Snapshot[P]":
-        empty = Snapshot(problem, "auto", 0, 0, 0.0, 0, None, None, History().rows)
-        return empty.by_hand(problem, candidate)
-
-    def results(self) -> tuple[Array, Array]:
-        """Return the candidates of the front, or else only the best one, and their scores."""
-        if self.front is not None:
-            return self.front.candidates, self.front.scores
-        assert self.best is not None
-        return self.best.candidate[np.newaxis], self.best.scores[np.newaxis]
 
 
 def seed_or_new(seed: int | None) -> int:
@@ -174,7 +116,9 @@ class Run(RunState, Generic[P]):
         context, best_before = self.context, self.context.best
         if self.was_cut_short:
             self.origin = None
-        self.stopped, self.is_timed_plan = None, False
+        for script in self.settings.scripts if self.search is None else ():
+            script.load(own_processes())  # before the clock starts
+        self.stopped, self.is_timed_plan, context.is_stop_due = None, False, False
         self.generation += 1
         self._resumed_at = search_clock()
         try:
@@ -183,6 +127,7 @@ class Run(RunState, Generic[P]):
             self.stopped = stop.reason
         finally:
             self.banked_seconds, self._resumed_at = self.seconds, None
+            context.is_stop_due = False
             if context.best is not best_before:
                 self.last_gain = self.last_fresh = self.generation
                 self.stagnant_restarts = 0
@@ -208,7 +153,7 @@ class Run(RunState, Generic[P]):
 
     def close(self) -> None:
         self.context.pool.shut_down()
-        self.context.problem.release()
+        end_own_processes()
 
     def change_settings(self, settings: Settings) -> None:
         """Use other settings from the next generation on."""
@@ -230,7 +175,8 @@ class Run(RunState, Generic[P]):
         self.history = self.history.scaled(self.context.problem.unit_size / problem.unit_size)
         self.context.problem, self.context.best, self.context.front = problem, None, None
         self.context.seen, self.context.is_best_estimated = {}, False
-        self._log(description)
+        self.context.is_stop_due = False
+        self._log(description, is_of_problem=True)
         if self.starts is not None:
             with contextlib.suppress(Stop):  # the next generation will stop for the same reason
                 self.context.score(self.starts[:1])
@@ -260,6 +206,8 @@ class Run(RunState, Generic[P]):
             origin=self.origin,
             front=self.context.front,
             undefined=self.context.undefined,
+            markings={} if self.search is None else self.search.markings(),
+            settings=self.settings,
             population=None if search is None else search.population().copy(),
         )
 
@@ -317,6 +265,8 @@ class Run(RunState, Generic[P]):
         if self.on_poll is not None:
             self.on_poll()
         context = self.context
+        if context.is_stop_due:
+            raise Stop(Reason.TARGET)
         if context.best is None:
             return  # no limit ends a run that has nothing to show
         if context.limits.time is not None and self.seconds >= context.limits.time:
@@ -357,11 +307,11 @@ class Run(RunState, Generic[P]):
             groups = [np.pad(group, [(0, 0), (0, width - group.shape[1])]) for group in groups]
         self.search, self.starts = None, np.concatenate(groups) if groups else None
 
-    def _log(self, description: str) -> None:
+    def _log(self, description: str, is_of_problem: bool = False) -> None:
         self.last_gain = self.last_fresh = self.generation
         self.stopped = None
         self.changes.append(
-            Change(self.generation, description, self.settings, self.context.problem)
+            Change(self.generation, description, self.settings, self.context.problem, is_of_problem)
         )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from tsp_core.engine.scripts import FileFunction
 from tsp_core.errors import InputError, quoted
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
@@ -29,19 +30,26 @@ class Spec:
     when_empty: str = "none"  # what an optional setting without a value means
     primary: bool = False  # shown without opening "More settings"
     only_if: tuple[str, tuple[Any, ...]] | None = None  # another setting, and its values
+    takes_code: bool = False  # whether a user's function, or FILE.py:FUNCTION, may be the choice
 
     def convert(self, name: str, value: Any) -> Any:
         """Return the value in the setting's type, given either in that type or as text."""
         if self.optional and (value is None or value in ("", "none")):
             return None
+        if self.takes_code and callable(value):
+            return value
+        if self.takes_code and (script := FileFunction.named_by(value)):
+            return str(script)
         text = str(value).strip().lower()
         if self.choices is not None:
             if text not in self.choices:
-                raise _refusal(name, value, "one of " + ", ".join(self.choices))
+                raise _refusal(name, value, self.allowed)
             return text
+        if self.type is str:
+            return str(value).strip()
         if self.type is bool:
             if text not in _TRUTHS:
-                raise _refusal(name, value, "true or false")
+                raise _refusal(name, value, self.allowed)
             return _TRUTHS[text]
         try:
             number = (
@@ -59,11 +67,17 @@ class Spec:
     def show(self, value: Any) -> str:
         if value is None or self.type is bool:
             return "on" if value else "off"
-        return self.choices[value] if self.choices else f"{value:.10g}"
+        if self.type is str:
+            return (self.choices or {}).get(value) or short_text(value)
+        return f"{value:.10g}"
 
     @property
     def allowed(self) -> str:
-        """Return a description of the valid numbers, for use in messages."""
+        """Return a description of the valid values, for use in messages."""
+        if self.choices is not None:
+            return "one of " + ", ".join([*self.choices, *["FILE.py:FUNCTION"] * self.takes_code])
+        if self.type in (bool, str):
+            return "true or false" if self.type is bool else "text"
         noun = "a whole number" if self.type is int else "a number"
         low, high = self.valid
         if math.isinf(low):
@@ -71,6 +85,17 @@ class Spec:
         if math.isinf(high):
             return f"{noun} of at least {low:,.10g}"
         return f"{noun} from {low:,.10g} to {high:,.10g}"
+
+
+def is_code(value: Any) -> bool:
+    """Tell whether a setting's value is a user's function, or names one in a file."""
+    return callable(value) or (isinstance(value, str) and ".py:" in value)
+
+
+def short_text(value: Any) -> str:
+    """Write a setting's value for a label, with a user's function by its name."""
+    script = FileFunction.named_by(value)
+    return script.name if script else getattr(value, "__name__", str(value))
 
 
 def _refusal(name: str, value: Any, allowed: str) -> InputError:
@@ -98,7 +123,13 @@ class Settings:
         return {field.name: field.metadata["spec"] for field in dataclasses.fields(cls)}
 
     def values(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        return {name: getattr(self, name) for name in self.specs()}
+
+    @property
+    def scripts(self) -> list[FileFunction]:
+        """Return the functions in users' files that these settings run."""
+        values = (getattr(self, name) for name, spec in self.specs().items() if spec.takes_code)
+        return list(filter(None, map(FileFunction.named_by, values)))
 
     def unusual_values(self) -> dict[str, Any]:
         """Return the values that differ from their defaults."""
@@ -117,7 +148,7 @@ class Settings:
     def applies(self, name: str) -> bool:
         """Return whether a setting has any effect, given the values of the others."""
         condition = self.specs()[name].only_if
-        if condition is None:
+        if condition is None or is_code(getattr(self, name)):
             return True
         other, values = condition
         return getattr(self, other) in values and self.applies(other)

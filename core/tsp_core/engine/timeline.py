@@ -9,8 +9,9 @@ from typing import Any
 
 from tsp_core.engine.algorithm import Best, ContextState
 from tsp_core.engine.problem import Immutable, Problem
-from tsp_core.engine.run import Change, Run, RunState, Snapshot
+from tsp_core.engine.run import Run, RunState
 from tsp_core.engine.settings import Settings
+from tsp_core.engine.snapshot import Change, Snapshot
 from tsp_core.engine.stopping import Limits, Reason
 
 MEMORY_BUDGET = 250_000_000

@@ -3,9 +3,11 @@
 import importlib
 import itertools
 import math
+import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from tsp_core.engine.history import BEST, EVALUATIONS, GENERATION, SECONDS
 from tsp_core.engine.problem import Problem
 from tsp_core.engine.registry import find_algorithm, find_kind
 from tsp_core.engine.run import Run
+from tsp_core.engine.scripts import FileFunction
+from tsp_core.engine.settings import is_code, short_text
 from tsp_core.engine.stopping import Limits, Reason
 from tsp_core.errors import InputError, quoted
 
@@ -31,7 +35,10 @@ class Configuration:
     @property
     def label(self) -> str:
         return " ".join(
-            [self.algorithm, *(f"{name}={value}" for name, value in self.settings.items())]
+            [
+                self.algorithm,
+                *(f"{name}={short_text(value)}" for name, value in self.settings.items()),
+            ]
         )
 
 
@@ -49,7 +56,10 @@ def configurations_of(
             raise InputError(
                 f'Algorithms are given by name, as in "ga", not as {quoted(repr(text))}.'
             )
-        algorithm, *assignments = text.replace(", ", ",").split() or [""]
+        algorithm, rest = [*text.replace(", ", ",").split(maxsplit=1), "", ""][:2]
+        assignments = (
+            re.split(r"\s+(?=[\w-]+=)", rest.strip()) if rest else []
+        )  # a path may hold spaces
         usual = find_algorithm(kind, algorithm).settings_type()
         given = {k: v for k, v in (shared or {}).items() if k.replace("-", "_") in usual.specs()}
         unused -= set(given)
@@ -68,10 +78,23 @@ def configurations_of(
         for chosen in itertools.product(*lists):
             configuration = Configuration(algorithm, dict(zip(given, chosen, strict=True)))
             usual.changed(configuration.settings)
-            found[configuration.label] = configuration
+            found[configuration.label] = _absolute(configuration, found.get(configuration.label))
     for name in unused:
         raise InputError(f"None of these algorithms has a setting {quoted(name)}.")
     return list(found.values())
+
+
+def _absolute(configuration: Configuration, namesake: Configuration | None) -> Configuration:
+    """Name users' files in full, because a worker may have another working folder."""
+    settings = {
+        name: str(script) if (script := FileFunction.named_by(value)) else value
+        for name, value in configuration.settings.items()
+    }
+    if namesake and any(
+        is_code(own) and own != namesake.settings[name] for name, own in settings.items()
+    ):
+        raise InputError(f"Two operators have one name, in {quoted(configuration.label, 200)}.")
+    return Configuration(configuration.algorithm, settings)
 
 
 @dataclass(frozen=True)
@@ -88,6 +111,13 @@ class Plan:
             raise InputError("Runs are compared by one value, so there must be one objective.")
         if not 1 <= self.runs * len(self.configurations) <= MAX_RUNS:
             raise InputError(f"An experiment has 1 to {MAX_RUNS:,} runs in all.")
+
+    @property
+    def files(self) -> list[Path]:
+        """Return the users' files that the runs depend on."""
+        values = (value for each in self.configurations for value in each.settings.values())
+        scripts = filter(None, map(FileFunction.named_by, values))
+        return [*dict.fromkeys([*self.problem.files, *(each.path for each in scripts)])]
 
     @property
     def size(self) -> int:

@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 
 from tsp_core.experiments.comparison import Comparison
+from tsp_core.experiments.plan import Plan
 from tsp_core.experiments.statistics import Summary, heat_map
 from tsp_core.jit.decorators import Array
 from tsp_core.tables.writing import csv_text
@@ -43,6 +44,8 @@ def summary_table(comparison: Comparison) -> list[list[str]]:
         "Best": lambda each: _number(each.best),
         "Median": lambda each: _number(each.median),
         "Worst": lambda each: _number(each.worst),
+        "Mean": lambda each: _number(each.mean),
+        "Deviation": lambda each: _number(each.deviation, ",.4g"),
     }
     if comparison.plan.limits.target is not None:
         columns["Success"] = lambda each: _number(each.success_rate, ".0%")
@@ -149,12 +152,15 @@ def _heat(comparison: Comparison) -> str:
     return f"<h2>Medians; stronger is better</h2><table><tr>{'<tr>'.join(rows)}</table>"
 
 
+def limits_sentence(plan: Plan) -> str:
+    limits = plan.limits.values().items()
+    parts = [f"{name} {value:,.10g}" for name, value in limits if value is not None]
+    return f"Limits: {', '.join(parts)}." if parts else "Each run goes on until it has converged."
+
+
 def html_report(comparison: Comparison) -> str:
     plan = comparison.plan
     title = escape(f"Comparison on {plan.problem.title or 'an untitled problem'}")
-    limits = ", ".join(
-        f"{name} {value:g}" for name, value in plan.limits.values().items() if value is not None
-    )
     errors = [
         [trial.label, str(trial.seed), trial.error] for trial in comparison.runs if trial.error
     ]
@@ -162,7 +168,7 @@ def html_report(comparison: Comparison) -> str:
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
         f"<style>{_STYLE}</style><h1>{title}</h1><p><b>{escape(comparison.verdict)}</b></p>"
         f"<p>{len(comparison.runs):,} of {plan.size:,} runs, with seeds from {comparison.seed}."
-        f" Limits: {limits or 'none'}. The test is Mann-Whitney's, with Holm's correction.</p>"
+        f" {limits_sentence(plan)} The test is Mann-Whitney's, with Holm's correction.</p>"
         f"{_table(summary_table(comparison))}<h2>Median and quartiles</h2>{_curves(comparison)}"
         f"<h2>Final values</h2>{_boxes(comparison)}{_heat(comparison)}"
         + (

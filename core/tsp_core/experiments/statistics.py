@@ -8,8 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsp_core.engine.history import EVALUATIONS, SECONDS
+from tsp_core.errors import counted
 from tsp_core.experiments.plan import EFFORTS, Plan, Trial, effort_column
 from tsp_core.jit.decorators import Array
+from tsp_core.tables.amounts import amount
 
 SIGNIFICANCE = 0.05
 _BAND_POINTS = 120
@@ -30,6 +32,8 @@ class Summary:
     success_rate: float | None
     seconds_to_target: float | None  # the median of the runs that got there
     effort_to_target: float | None  # the same, in the unit of the budget
+    mean: float | None
+    deviation: float | None  # the sample's standard deviation
 
     @property
     def box(self) -> list[float | None]:
@@ -78,6 +82,8 @@ def summarise(plan: Plan, label: str, trials: Sequence[Trial]) -> Summary:
         rate,
         to_target,
         float(np.median(efforts)) if efforts else None,
+        float(np.mean(values)) if values else None,
+        float(np.std(values, ddof=1)) if values[1:] else None,
     )
 
 
@@ -137,7 +143,7 @@ def verdict(
         cause = next((trial.error for trial in trials if trial.error), None)
         return f"Every run failed. {cause}" if cause else "No run found a feasible result."
     if not found:
-        return "There is only one configuration, so there is nothing to compare." if order else ""
+        return _spread(plan, trials) if order else ""
     if len({_rank_key(plan, trial) for trial in trials}) == 1:
         return "No clear difference: every run did equally well. A smaller budget may show one."
     beaten = [each for each in found if each.p_value < SIGNIFICANCE]
@@ -157,6 +163,22 @@ def verdict(
         text += f" A run wins by reaching the target in fewer {effort}."
     level = [each.worse for each in found if each not in beaten]
     return text + (f" No clear difference from {_listed(level)}." if level else "")
+
+
+def _spread(plan: Plan, trials: Sequence[Trial]) -> str:
+    """Describe the runs of a single configuration."""
+    own = summarise(plan, "", trials)
+    assert own.best is not None and own.worst is not None and own.mean is not None
+    seed = next(trial.seed for trial in trials if trial.value == own.best)
+    text = f"The best of {counted(own.runs, 'run')} reached {amount(own.best)}, with seed {seed}."
+    if comparable(own.best) != comparable(own.worst):
+        spread = f"{amount(own.mean, digits=5)} ± {amount(own.deviation or 0, digits=3)}"
+        text += f" The mean is {spread}, and the worst {amount(own.worst)}."
+    elif own.deviation is not None:
+        text += (
+            " So did every other that has a result." if own.failed else " So did all the others."
+        )
+    return text + f" {own.failed:,} found no result." * bool(own.failed)
 
 
 def _listed(labels: Sequence[str]) -> str:

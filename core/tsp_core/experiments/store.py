@@ -19,7 +19,7 @@ _FORMAT = "tsp-studio-runs-1"
 def _digest(plan: Plan, *more: object) -> str:
     """Return a hash of everything that decides a run's outcome, besides configuration and seed."""
     problem = plan.problem
-    scripts = list(map(read_bytes, problem.files))
+    scripts = list(map(read_bytes, plan.files))
     written = find_kind(problem.kind).record.of(problem).essentials()
     return hashlib.sha256(repr((written, scripts, plan.limits, more)).encode()).hexdigest()[:24]
 

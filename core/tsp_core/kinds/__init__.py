@@ -8,5 +8,6 @@ BUILT_IN = {
     "fit": "tsp_core.kinds.regression.kind:FIT",
     "model": "tsp_core.kinds.regression.kind:MODEL",
     "ordering": "tsp_core.kinds.function.kind:ORDERING",
+    "bits": "tsp_core.kinds.function.kind:BITS",
     "front": "tsp_core.kinds.function.kind:FRONT",
 }

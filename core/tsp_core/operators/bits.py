@@ -112,7 +112,7 @@ def _cross(
     cuts: Array,
     masks: Array,
 ) -> None:
-    """Cross each pair of rows with probability `rate`, exchanging the bits under an XOR mask."""
+    """Cross each pair of rows with probability `rate`, exchanging the bits under a mask."""
     length = ends[len(ends) - 1]
     for pair in range(0, len(genes) - 1, 2):
         if length < 2 or uniform(stream) >= rate:
@@ -156,7 +156,7 @@ CROSSOVERS = Operators(
         Operator(
             name,
             label,
-            "The parents exchange their bits where the mask is 1.",
+            "The child has B's bit where the mask is 1, and A's where it is 0.",
             functools.partial(BitCoding.cross, method=method),
         )
         for method, name, label in (

@@ -1,5 +1,7 @@
-"""Turns plain Python functions into operators on permutations, and registers them."""
+"""Makes operators of users' plain Python functions, whether given directly or in a file."""
 
+import ast
+import contextlib
 import functools
 import inspect
 import re
@@ -8,37 +10,82 @@ from typing import Any
 
 import numpy as np
 
+from tsp_core.engine.processes import CallFailed, ScriptError, own_processes
 from tsp_core.engine.registry import REGISTRATIONS
+from tsp_core.engine.scripts import FileFunction
 from tsp_core.errors import InputError, quoted
 from tsp_core.jit.decorators import Array
-from tsp_core.operators import permutations
+from tsp_core.operators import permutations, plain
 from tsp_core.operators.operator import Operator, Operators, Report
+from tsp_core.operators.plain import GeneRule
+
+Code = str | Callable[..., Any]  # a function, or FILE.py:FUNCTION
+
+
+def cross(
+    code: Code, rule: GeneRule, parents: Array, rate: float, stream: Array, report: Report
+) -> Array:
+    rng, cuts = _generator(stream), report.table("cuts", len(parents) // 2, 2)
+    pairs = np.flatnonzero(rng.random(len(parents) // 2) < rate)
+    if len(cuts):
+        cuts[pairs] = 0
+    return _apply(code, rng, plain.cross, rule, parents, pairs)
+
+
+def mutate(code: Code, rule: GeneRule, genes: Array, rate: float, stream: Array) -> None:
+    rng = _generator(stream)
+    rows = np.flatnonzero(rng.random(len(genes)) < rate)
+    genes[rows] = _apply(code, rng, plain.mutate, rule, genes[rows])
+
+
+def select(code: Code, keys: Array, count: int, stream: Array) -> Array:
+    return _apply(code, _generator(stream), plain.select, keys, count)
+
+
+def _apply(code: Code, rng: np.random.Generator, batch: Any, *arguments: Any) -> Array:
+    job, seed = functools.partial(batch, *arguments, rng), int(rng.integers(2**63))
+    if callable(code):
+        return job(code)
+    script = FileFunction.named_by(code)
+    assert script is not None
+    try:
+        return script.run(functools.partial(plain.guarded, job, seed), own_processes())
+    except CallFailed as error:
+        raise ScriptError(str(error)) from None
+
+
+def _generator(stream: Array) -> np.random.Generator:
+    """Seed a generator from the run's stream, so that the run's seed repeats the operator too."""
+    rng = np.random.default_rng(int(stream[0]))
+    stream[0] = rng.bit_generator.random_raw()
+    return rng
+
+
+def help_of(code: Code) -> str:
+    """Return the function's docstring. A file is read for it, but not run."""
+    text = inspect.getdoc(code) if callable(code) else None
+    if script := FileFunction.named_by(code):
+        with contextlib.suppress(OSError, SyntaxError, ValueError):
+            for node in ast.parse(script.path.read_bytes()).body:
+                if isinstance(node, ast.FunctionDef) and node.name == script.function:
+                    text = ast.get_docstring(node)
+    return " ".join((text or "This is your own operator.").split("\n\n")[0].split())[:400]
 
 
 def register_crossover(name: str, crossover: Callable[..., Any], label: str = "") -> None:
-    """Add `crossover(a, b, rng)`, which returns one child. Its docstring is shown as its help."""
+    """Offer `crossover(a, b, rng)` by name, wherever permutations are crossed."""
 
-    def apply(parents: Array, rate: float, stream: Array, report: Report) -> Array:
-        children, rng = parents.copy(), _generator(stream)
-        cuts = report.table("cuts", len(parents) // 2, 2)
-        for pair in np.flatnonzero(rng.random(len(parents) // 2) < rate):
-            cuts[pair : pair + 1] = 0
-            for row in (2 * pair, 2 * pair + 1):
-                child = crossover(parents[row].copy(), parents[row ^ 1].copy(), rng)
-                children[row] = _checked(child, parents.shape[1], name)
-        return children
+    def apply(parents: Array, *others: Any) -> Array:
+        return cross(crossover, GeneRule(parents.shape[1], "item"), parents, *others)
 
     _register(permutations.CROSSOVERS, register_crossover, name, crossover, label, apply)
 
 
 def register_mutation(name: str, mutation: Callable[..., Any], label: str = "") -> None:
-    """Add `mutation(genes, rng)`, which returns the changed genes or changes them in place."""
+    """Offer `mutation(genes, rng)` by name, wherever permutations are mutated."""
 
-    def apply(tours: Array, rate: float, stream: Array) -> None:
-        rng = _generator(stream)
-        for row in np.flatnonzero(rng.random(len(tours)) < rate):
-            changed = mutation(genes := tours[row].copy(), rng)
-            tours[row] = _checked(genes if changed is None else changed, tours.shape[1], name)
+    def apply(tours: Array, *others: Any) -> None:
+        mutate(mutation, GeneRule(tours.shape[1], "item"), tours, *others)
 
     _register(permutations.MUTATIONS, register_mutation, name, mutation, label, apply)
 
@@ -48,17 +95,5 @@ def _register(
 ) -> None:
     if not re.fullmatch(r"[a-z0-9_-]+", name):
         raise InputError(f"{quoted(name)} is no name for an operator. Use a-z, 0-9 and dashes.")
-    table.add(Operator(name, label or name, inspect.getdoc(function) or "", apply))
+    table.add(Operator(name, label or name, help_of(function), apply))
     REGISTRATIONS[register.__name__, name] = functools.partial(register, name, function, label)
-
-
-def _generator(stream: Array) -> np.random.Generator:
-    """Seed a generator from the run's stream, so that the run's seed repeats the operator too."""
-    return np.random.default_rng(permutations.random_permutations(1, 24, stream)[0])
-
-
-def _checked(genes: Any, size: int, name: str) -> Array:
-    """Refuse anything but a permutation, because compiled code trusts its input."""
-    if np.shape(genes) != (size,) or not np.array_equal(np.sort(genes), np.arange(size)):
-        raise InputError(f"The operator {quoted(name)} must return each of 0 to {size - 1} once.")
-    return genes

@@ -1,17 +1,18 @@
 """Implements the genetic algorithm once, for every representation."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from tsp_core.engine.algorithm import Algorithm, Context, P, check_population
-from tsp_core.engine.birth import Stage
-from tsp_core.engine.settings import Settings, setting
+from tsp_core.engine.settings import Settings, is_code, setting
 from tsp_core.jit.decorators import Array
+from tsp_core.operators import custom
+from tsp_core.operators.genome import Genome
 from tsp_core.operators.offspring import OffspringTrace
-from tsp_core.operators.operator import NO_REPORT, Operator, Report
+from tsp_core.operators.operator import NO_REPORT, Report
 from tsp_core.operators.selection import SELECTIONS, feasibility_keys, fittest
 
 _GENES_PER_SLICE = 500_000
@@ -39,9 +40,11 @@ def selection_setting(default: str) -> Any:
     return setting(
         default,
         "Selection",
-        "How parents are chosen. Roulette favours members by how much better they are, rank by"
-        " their place alone. Against premature convergence, prefer tournaments.",
+        "How parents are chosen. A plain roulette favours members by their values, a shifted"
+        " one by how much better they are than the worst, and rank by their place alone."
+        " Against premature convergence, prefer tournaments.",
         choices=SELECTIONS.labels,
+        takes_code=True,
         primary=True,
     )
 
@@ -89,54 +92,17 @@ class GaSettings(Settings):
         slider=(0, 10),
         only_if=("survival", ("generational",)),
     )
+    first_population: str | None = setting(
+        None,
+        "First population",
+        "Members as Birth shows them, such as 11100; 10111, to follow a worked example. Any other"
+        " places are filled at random.",
+        type=str,
+        when_empty="random",
+    )
 
 
 G = TypeVar("G", bound=GaSettings)
-
-
-class Genome(ABC, Generic[G]):
-    """A genome defines how candidates are written as rows of genes, crossed and mutated."""
-
-    length: int
-    effort = 0  # of decoding a row, in genes, if that is more than its length
-    shows_births = True  # whether the Birth view can show a row of genes
-
-    @abstractmethod
-    def random(self, count: int, context: Context[Any]) -> Array: ...
-
-    @abstractmethod
-    def cross(self, parents: Array, settings: G, stream: Array, report: Report) -> Array:
-        """Return two children for each pair of rows. This may overwrite `parents`."""
-
-    @abstractmethod
-    def mutate(self, genes: Array, settings: G, stream: Array) -> None: ...
-
-    def refine(self, genes: Array, settings: G, context: Context[Any]) -> Array:
-        """Repair or improve children before they are scored."""
-        return genes
-
-    def encode(self, candidates: Array) -> Array:
-        return candidates
-
-    def decode(self, genes: Array) -> Array:
-        return genes
-
-    # The Birth view, which shows how a child was made, calls the following methods.
-
-    def crossover(self, settings: G) -> Operator | None:
-        """Return the registered operator that `cross` applies, if it is one."""
-        return None
-
-    def cells(self, genes: Array) -> Array:
-        """Return the rows of genes as they are to be shown."""
-        return genes
-
-    def gene_names(self, problem: Any) -> list[str]:
-        """Name each value of a gene, unless the values are to be shown as numbers."""
-        return []
-
-    def more_stages(self, a: Array, b: Array, child: Array) -> list[Stage]:
-        return []
 
 
 class GeneticAlgorithm(Algorithm[P, G]):
@@ -145,6 +111,7 @@ class GeneticAlgorithm(Algorithm[P, G]):
     genome: Genome[G]
     genes: Array
     member_keys: Array
+    _has_begun = False
 
     @abstractmethod
     def make_genome(self, problem: P, settings: G) -> Genome[G]: ...
@@ -156,7 +123,9 @@ class GeneticAlgorithm(Algorithm[P, G]):
         self.genome = genome = self.make_genome(context.problem, settings)
         check_population(settings.population, genome.length)
         given = [] if starts is None else [genome.encode(starts[: settings.population])]
-        missing = settings.population - sum(map(len, given))
+        if settings.first_population and not (given or self._has_begun):
+            given = [genome.typed(settings.first_population, context.problem)]
+        self._has_begun, missing = True, max(0, settings.population - sum(map(len, given)))
         batches = given + [genome.random(count, context) for count in self._slices(missing)]
         self.scores = np.concatenate([context.score(genome.decode(genes)) for genes in batches])
         self.genes, self.member_keys = np.concatenate(batches), self.keys(self.scores, settings)
@@ -170,7 +139,6 @@ class GeneticAlgorithm(Algorithm[P, G]):
         all_genes, all_scores = [self.genes.take(kept, 0)], [self.scores.take(kept, 0)]
         for count in self._slices(settings.population - elites):
             children = self._children(context, settings, count)
-            children = genome.refine(children, settings, context)
             all_scores.append(context.score(genome.decode(children)))
             self.refine_scored(children, all_scores[-1], context)
             all_genes.append(children)
@@ -186,19 +154,40 @@ class GeneticAlgorithm(Algorithm[P, G]):
         self.genes, self.scores, self.member_keys = genes, scores, keys
 
     def _children(self, context: Context[P], settings: G, count: int) -> Array:
-        genome, stream = self.genome, context.stream
-        trace = context.trace if genome.shows_births else None
+        genome, stream, trace = self.genome, context.stream, context.trace
         report = NO_REPORT if trace is None else Report()
-        parents = SELECTIONS[settings.selection].apply(
-            self.member_keys, count + count % 2, settings.tournament_size, stream, report
-        )
-        children = genome.cross(self.genes.take(parents, 0), settings, stream, report)[:count]
+        parents = self._select(settings, count + count % 2, stream, report)
+        children = self._cross(self.genes.take(parents, 0), settings, stream, report)[:count]
         crossed = children if trace is None else children.copy()
-        genome.mutate(children, settings, stream)
+        children = self._mutate(children, settings, stream)
+        mutated = children if trace is None else children.copy()
+        children = genome.refine(children, settings, context)
         if trace is not None:
-            before = genome, settings, self.genes, self.scores
-            trace.append(OffspringTrace(*before, parents, crossed, children.copy(), report).story)
+            before = genome, settings, self.genes, self.scores, parents
+            trace.append(OffspringTrace(*before, crossed, mutated, children.copy(), report).story)
         return children
+
+    def _select(self, settings: G, count: int, stream: Array, report: Report) -> Array:
+        if (operator := SELECTIONS.get(settings.selection)) is None:
+            return custom.select(settings.selection, self.member_keys, count, stream)
+        return operator.apply(self.member_keys, count, settings.tournament_size, stream, report)
+
+    def _cross(self, parents: Array, settings: G, stream: Array, report: Report) -> Array:
+        genome, code = self.genome, getattr(settings, "crossover", "")
+        if not is_code(code):
+            return genome.cross(parents, settings, stream, report)
+        cells, rate = genome.cells(parents), settings.crossover_rate
+        return genome.of_cells(custom.cross(code, genome.rule, cells, rate, stream, report))
+
+    def _mutate(self, genes: Array, settings: G, stream: Array) -> Array:
+        genome, code = self.genome, getattr(settings, "mutation", "")
+        if not is_code(code):
+            genome.mutate(genes, settings, stream)
+            return genes
+        custom.mutate(
+            code, genome.rule, cells := genome.cells(genes), settings.mutation_rate, stream
+        )
+        return genome.of_cells(cells)
 
     def refine_scored(self, genes: Array, scores: Array, context: Context[P]) -> None:
         """Improve some children in place, now that their scores are known."""

@@ -16,7 +16,7 @@ class Report(dict[str, Array]):
 
     "cuts" has a row for each pair: the two places at which it was cut, which are equal if the
     crossover has none, or NOT_CROSSED. "masks" has the bits that each pair exchanged. "rivals"
-    has the members of each tournament, and "shares" the slices of the wheel.
+    has the members of each tournament, and "shares" the fitness that sizes each slice of the wheel.
     """
 
     def table(self, name: str, rows: int, columns: int) -> Array:
@@ -44,6 +44,7 @@ class Operator:
     label: str
     help: str  # a sentence on what it does, which the Birth view shows
     apply: Callable[..., Any]  # works on a whole batch; its table says with which arguments
+    keeps_slice: bool = False  # whether a child has A's genes between the cuts, and else B's
     # From two parents and their cuts, this gives the genes that were replaced, and by which.
     mapping: Callable[[Array, Array, int, int], list[tuple[int, int]]] | None = None
 

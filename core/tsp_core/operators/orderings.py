@@ -5,9 +5,11 @@ from typing import TypeVar
 
 from tsp_core.engine.settings import setting
 from tsp_core.jit.decorators import Array
-from tsp_core.operators.genetic import GaSettings, Genome
+from tsp_core.operators.genetic import GaSettings
+from tsp_core.operators.genome import Genome
 from tsp_core.operators.operator import Operator, Report
 from tsp_core.operators.permutations import CROSSOVERS, MUTATIONS
+from tsp_core.operators.plain import GeneRule
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class OrderSettings(GaSettings):
         "What a child inherits: PMX keeps the positions of cities, order crossover their sequence,"
         " and edge recombination the legs between them, which matter most.",
         choices=CROSSOVERS.labels,
+        takes_code=True,
         primary=True,
     )
     mutation: str = setting(
@@ -25,6 +28,7 @@ class OrderSettings(GaSettings):
         "Mutation",
         "Swap two cities, reverse a stretch, or move one city. Reversing disturbs the fewest legs.",
         choices=MUTATIONS.labels,
+        takes_code=True,
         primary=True,
     )
 
@@ -33,6 +37,15 @@ Ordered = TypeVar("Ordered", bound=OrderSettings)
 
 
 class OrderGenome(Genome[Ordered]):
+    item = "item"  # the noun for a gene's value
+
+    @property
+    def rule(self) -> GeneRule:
+        return GeneRule(self.length, self.item)
+
+    def mutation(self, settings: Ordered) -> str:
+        return MUTATIONS[settings.mutation].help
+
     def crossover(self, settings: Ordered) -> Operator:
         return CROSSOVERS[settings.crossover]
 

@@ -189,15 +189,18 @@ CROSSOVERS = Operators(
     Operator(
         "pmx",
         "PMX",
-        "PMX: A's cities between the cuts, B's around them.",
+        "PMX takes A's genes between the cuts, and B's around them.",
         functools.partial(_cross, PMX),
-        lambda a, b, low, high: [*zip(a[low:high], b[low:high], strict=True)],
+        keeps_slice=True,
+        mapping=lambda a, b, low, high: [*zip(a[low:high], b[low:high], strict=True)],
     ),
     Operator(
         "order",
         "Order",
-        "The child takes A's cities between the cuts, then the others in B's order.",
+        "The child takes A's genes between the cuts. From the second cut onwards and round to the"
+        " first, it takes the others in B's order.",
         functools.partial(_cross, ORDER),
+        keeps_slice=True,
     ),
     Operator(
         "edge",
@@ -211,9 +214,9 @@ MUTATIONS = Operators(
     *(
         Operator(name, name.capitalize(), help, functools.partial(_mutate_rows, move))
         for move, name, help in (
-            (SWAP, "swap", "Two cities change places."),
+            (SWAP, "swap", "Two genes change places."),
             (INVERSION, "inversion", "A stretch is reversed."),
-            (INSERTION, "insertion", "One city moves to another place."),
+            (INSERTION, "insertion", "One gene moves to another place."),
         )
     )
 )

@@ -59,13 +59,26 @@ def _by_tournament(
 
 
 def wheel_shares(method: str, keys: Array) -> Array:
-    """Return each candidate's slice of the wheel, for roulette or rank selection."""
+    """Return each candidate's slice of the wheel, by the name of the selection."""
+    if method == "proportional":
+        return _proportional_fitness(keys)
     shares = np.empty(len(keys))
     if method == "rank":
         shares[np.argsort(keys, kind="stable")] = np.arange(len(keys), 0, -1)
     else:
         _roulette_fitness(keys, shares)
     return shares
+
+
+def _proportional_fitness(keys: Array) -> Array:
+    """Take a value that is maximised as it is, and the reciprocal of one that is minimised.
+
+    Maximised values are negative keys. Beside any of those, a key above 0 gets no slice.
+    """
+    least = keys.min()
+    if least < 0:
+        return (-keys).clip(0, 1e300)
+    return 1 / np.maximum(keys, 1e-300) if 0 < least < np.inf else (keys == least).astype(float)
 
 
 @kernel
@@ -117,16 +130,31 @@ def fittest(keys: Array, count: int) -> Array:
     return keys.argsort(kind="stable")[:count]
 
 
-_WHEEL = "Better members have wider slices of the wheel."
 # Each takes keys, a count, a tournament's size, a stream and a report. It returns the rows of
 # `count` parents, drawn with replacement.
 SELECTIONS = Operators(
-    Operator("roulette", "Roulette wheel", _WHEEL, functools.partial(_by_wheel, "roulette")),
+    Operator(
+        "roulette",
+        "Shifted roulette",
+        "A member's fitness is how much better it is than the worst, plus a trifle.",
+        functools.partial(_by_wheel, "roulette"),
+    ),
+    Operator(
+        "proportional",
+        "Plain roulette",
+        "A member's fitness is its value or, when minimising positive values, 1 ÷ its value.",
+        functools.partial(_by_wheel, "proportional"),
+    ),
     Operator(
         "tournament",
         "Tournament",
         "Each parent is the best of some members drawn at random.",
         _by_tournament,
     ),
-    Operator("rank", "Rank", _WHEEL, functools.partial(_by_wheel, "rank")),
+    Operator(
+        "rank",
+        "Rank",
+        "The worst member has the fitness 1, the next 2, and so on.",
+        functools.partial(_by_wheel, "rank"),
+    ),
 )

@@ -94,7 +94,10 @@ def plant(grammar: Grammar, stream: Array, trees: Array) -> None:
 
 
 @kernel
-def cross_subtrees(parents: Array, rate: float, stream: Array, children: Array) -> None:
+def cross_subtrees(
+    parents: Array, rate: float, stream: Array, children: Array, cuts: Array
+) -> None:
+    """Graft a subtree of its partner into each parent. `cuts` gets both slices, if it has rows."""
     for row in range(len(parents)):
         host, donor = parents[row], parents[row ^ 1]
         size, donor_size = size_of(host), size_of(donor)
@@ -106,6 +109,8 @@ def cross_subtrees(parents: Array, rate: float, stream: Array, children: Array) 
                 break
             first = end = low = high = 0
         _graft(host, size, first, end, donor[low:high], children[row])
+        if len(cuts):
+            cuts[row, 0], cuts[row, 1], cuts[row, 2], cuts[row, 3] = first, end, low, high
 
 
 @kernel

@@ -10,8 +10,8 @@ from typing import Any
 
 from tsp_core.engine.events import Event
 from tsp_core.engine.history import SECONDS
-from tsp_core.engine.run import Snapshot
 from tsp_core.engine.settings import Settings
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.timeline import Timeline
 from tsp_core.session.document import Document
 from tsp_core.session.player import Player
@@ -49,6 +49,7 @@ class Display:
                 document = replace(
                     document,
                     record=present.record if document.problem is present.problem else None,
+                    earlier_runs=present.earlier_runs * (document.problem is present.problem),
                     old_futures=(*present.old_futures, latest.history)[-_MOST_OLD_FUTURES:],
                     stored_run=None,
                     starts=None,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,11 @@ from tsp_core.engine.history import scaled_rows
 from tsp_core.engine.kind import Kind
 from tsp_core.engine.problem import Problem
 from tsp_core.engine.registry import find_algorithm, find_kind
-from tsp_core.engine.run import Snapshot
 from tsp_core.engine.settings import Settings
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.experiments.comparison import Comparison
 from tsp_core.jit.decorators import Array
+from tsp_core.session.earlier import MOST_EARLIER_RUNS, EarlierRun, labels_of
 from tsp_core.session.project import Draft, Project
 
 
@@ -31,6 +33,7 @@ class Document:
     starts: Array | None = None  # the candidates that the next run begins with
     stored_run: Snapshot[Any] | None = None  # it has no thread, but a replay brings it back
     old_futures: tuple[Array, ...] = ()  # the curves that branching has left behind
+    earlier_runs: tuple[EarlierRun, ...] = ()  # on this very problem
     experiment: Comparison | None = None
     draft: Draft | None = None
 
@@ -78,6 +81,35 @@ class Document:
         is_better = self.kind.has_single_value and rank(self.record) < rank(self.snapshot)
         return self.record if is_better else None
 
+    @property
+    def user_code(self) -> list[Path | str]:
+        """List the files and commands that running or replaying this document would run."""
+        run = self.stored_run
+        steps: list[Any] = [self, *([run.origin, *run.changes] if run else [])]
+        code = [own for step in steps for own in step.problem.user_code]
+        return [
+            *dict.fromkeys(code + [own.path for step in steps for own in step.settings.scripts])
+        ]
+
+    @property
+    def earlier_curves(self) -> list[tuple[str, Array]]:
+        """Return the earlier runs' curves, labelled by how they differ from the run on display."""
+        runs, run = self.earlier_runs, self.snapshot
+        if not runs:
+            return []
+        if run is not None and run.settings is not None:
+            labels = labels_of(runs, self.problem.kind, run.algorithm, run.settings)
+        else:
+            labels = labels_of(runs, self.problem.kind, self.config.algorithm, self.settings)
+        return [(label, each.history) for label, each in zip(labels, runs, strict=True)]
+
+    def with_run_set_aside(self) -> "Document":
+        """Let the curve of the run on display stay, while another run takes its place."""
+        run = self.snapshot
+        earlier = EarlierRun.of(run) if run and run.problem.is_same_task(self.problem) else None
+        runs = (*self.earlier_runs, earlier) if earlier else self.earlier_runs
+        return replace(self, snapshot=None, old_futures=(), earlier_runs=runs[-MOST_EARLIER_RUNS:])
+
     def with_run_stored(self) -> "Document":
         """Prepare to go on without the thread of the run: by a replay, or else from its best."""
         run = self.snapshot
@@ -104,7 +136,11 @@ class Document:
             return self.with_preset(wanted or kept or usual)
         if wanted or kind.preset_for(before):
             return self.with_preset(wanted or usual)
-        return replace(self, config=replace(config, limits=replace(config.limits, target=None)))
+        settings = {
+            name: own for name, own in config.settings.items() if name != "first_population"
+        }
+        limits = replace(config.limits, target=None)
+        return replace(self, config=replace(config, settings=settings, limits=limits))
 
     def carried_over(self, before: Problem) -> "Document":
         """Repair the best candidate for the edited problem, when no run is there to do it."""
@@ -122,6 +158,8 @@ class Document:
             stopped=None,
             origin=None,
             population=None,
+            markings={},
+            settings=None,
         )
         return replace(self, snapshot=run, starts=starts)
 

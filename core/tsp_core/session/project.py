@@ -17,7 +17,8 @@ from tsp_core.engine.config import RunConfig
 from tsp_core.engine.problem import Problem
 from tsp_core.engine.record import plain
 from tsp_core.engine.registry import find_algorithm, find_kind
-from tsp_core.engine.run import Snapshot, checked_seed
+from tsp_core.engine.run import checked_seed
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.stopping import Limits
 from tsp_core.errors import InputError
 from tsp_core.experiments.comparison import Comparison
@@ -106,6 +107,10 @@ def is_project(data: bytes) -> bool:
 
 def save_project(path: FilePath, project: Project, sources: Iterable[Path] = ()) -> None:
     problem, config = project.problem, project.config
+    tried = project.experiment.plan.configurations if project.experiment else []
+    chosen = [config.settings, *(each.settings for each in tried)]
+    if any(callable(value) for settings in chosen for value in settings.values()):
+        raise InputError("To store an operator in a project, give it as FILE.py:FUNCTION.")
     record = _ProjectRecord(
         FORMAT,
         VERSION,

@@ -11,7 +11,8 @@ from tsp_core.engine.algorithm import Best, Front
 from tsp_core.engine.history import COLUMNS
 from tsp_core.engine.problem import Problem
 from tsp_core.engine.registry import find_algorithm, find_kind
-from tsp_core.engine.run import MAX_SEED, Change, Origin, Snapshot
+from tsp_core.engine.run import MAX_SEED
+from tsp_core.engine.snapshot import Change, Origin, Snapshot
 from tsp_core.engine.stopping import Reason
 from tsp_core.jit.decorators import Array
 from tsp_core.jit.version import engine_version
@@ -46,6 +47,8 @@ class Replay(Struct):
         earlier = [*dict.fromkeys(s.problem for s in steps if s.problem is not run.problem)]
         if sum(problem.numbers for problem in earlier) > _MOST_REPLAY_NUMBERS:
             return None
+        if any(step.settings.scripts for step in steps):
+            return None  # the user's operator may be edited before the project is opened again
         problems = [*earlier, run.problem]
         return Replay(
             engine_version(),

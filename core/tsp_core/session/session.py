@@ -9,7 +9,8 @@ from tsp_core.engine.config import RunConfig
 from tsp_core.engine.events import Event
 from tsp_core.engine.problem import Problem
 from tsp_core.engine.registry import find_kind
-from tsp_core.engine.run import Run, Snapshot
+from tsp_core.engine.run import Run
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.timeline import run_from_origin
 from tsp_core.errors import InputError
 from tsp_core.experiments.comparison import Comparison
@@ -110,6 +111,8 @@ class Session:
         self._let_go()
         self.file.is_plain = False
         names = "problem", "snapshot", "record", "before_edits", "starts", "stored_run"
+        if not source.problem.is_same_task(self.problem):
+            self._change(earlier_runs=())
         self._change(**{name: getattr(source, name) for name in names})
         self.set_modified()
 
@@ -138,7 +141,9 @@ class Session:
             self._change(problem=problem, draft=draft)
             return
         self._drop_stored_run()
-        document = replace(self.document, problem=problem, record=record, starts=None, draft=draft)
+        document = replace(
+            self.document, problem=problem, record=record, starts=None, draft=draft, earlier_runs=()
+        )
         fault, is_related = None, problem.can_adopt(before)
         settled = document.before_edits or (document.snapshot if document.best else None)
         document = replace(
@@ -176,7 +181,7 @@ class Session:
         self.display.change(lambda document: document.with_preset(name))
         self._is_pace_chosen = False
         self._suit_pace()
-        self._restart()
+        self.restart()
 
     def borrow_config(self, config: RunConfig) -> None:
         """Use a configuration for this problem only, as a lesson or a replay does."""
@@ -190,8 +195,10 @@ class Session:
         if config == old.config:
             return
         settings = self.document.settings
-        if not is_same or config.seed != old.config.seed:
-            self._restart()
+        is_new_code = not self.trusted.issuperset(each.path for each in settings.scripts)
+        members = [getattr(own, "first_population", None) for own in (settings, old.settings)]
+        if not is_same or config.seed != old.config.seed or is_new_code or members[0] != members[1]:
+            self.restart()
         elif self.document.stored_run is not None:
             pass  # it takes the new values when it resumes
         elif config.limits != old.config.limits:
@@ -200,7 +207,9 @@ class Session:
             self.player.post(lambda run: run.change_settings(settings))
         self._note_progress()
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
+        """Let go of the run, because it cannot go on as it is. If it was playing, begin anew."""
+        self.display.return_to_present()
         self._drop_stored_run()
         if self.is_playing:
             self.reset()
@@ -243,7 +252,7 @@ class Session:
     def may_start(self) -> bool:
         """Take in what has been typed, and get the user's consent to any code that it runs."""
         self.input_wanted.emit()
-        for script in self.problem.user_code:
+        for script in self.document.user_code:
             if script not in self.trusted and not self.ask_consent(script):
                 return False
             self.trusted.add(script)
@@ -263,9 +272,8 @@ class Session:
     def reset(self, starts: Array | None = None) -> None:
         """Forget the run. The next one begins with `starts`, if they are given."""
         self._let_go()
-        self._change(
-            snapshot=None, starts=starts, stored_run=None, old_futures=(), before_edits=None
-        )
+        self.display.change(Document.with_run_set_aside)
+        self._change(starts=starts, stored_run=None, before_edits=None)
 
     def show_record(self) -> None:
         self._let_go()
@@ -305,6 +313,8 @@ class Session:
         if stored is not None:
             self.player.ask(lambda timeline: timeline.resume(stored), lambda _: None)
             self.player.post(lambda run: run.change_settings(settings))
+        else:
+            self.display.change(Document.with_run_set_aside)
         self._change(snapshot=stored, starts=None, stored_run=None, old_futures=())
         return True
 

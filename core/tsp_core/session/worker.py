@@ -12,7 +12,9 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tsp_core.engine.run import Run, Snapshot
+from tsp_core.engine.processes import abort_processes
+from tsp_core.engine.run import Run
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.stopping import Reason, Stop
 from tsp_core.engine.timeline import Timeline
 
@@ -85,7 +87,7 @@ class Worker(threading.Thread):
 
     def close(self) -> None:
         self._set(_closing=True)
-        self._run.context.problem.abort(self._scorer)
+        abort_processes(self._scorer)
 
     def ask(self, question: Callable[[Timeline], Any], tell: Callable[[Any], object]) -> None:
         def answer(_: Run[Any]) -> None:

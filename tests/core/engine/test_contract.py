@@ -22,6 +22,7 @@ PROBLEMS = {
     "fleet": lambda: random_fleet(90, seed=1),
     "function": lambda: GALLERY["Pressure vessel"],
     "front": lambda: GALLERY["Two-bar truss: volume and stress"],
+    "bits": lambda: load_function("sum(sin(i)*b[i]*b[i+1] + cos(3*i)*b[i])", {"b": "bits(40)"}),
     "fit": FIT_EXAMPLES["Noisy wave"],
     "ordering": lambda: load_function("sum(sin(i*q[i]))", {"q": "permutation(12)"}),
     "model": lambda: replace(FIT_EXAMPLES["Noisy wave"](), model="a*sin(b*x + c) + d*x"),
@@ -34,6 +35,7 @@ VALIDITY = {
     ),
     "route": lambda problem, rows: (np.sort(rows) == np.arange(len(problem))).all(),
     "function": lambda problem, rows: np.array_equal(problem.snapped(rows), rows),
+    "bits": lambda problem, rows: np.isin(rows, [0, 1]).all(),
     "front": lambda problem, rows: np.array_equal(problem.snapped(rows), rows),
     "fit": lambda problem, rows: (
         (1 - ARITY[rows[:, ::2].astype(int)]).sum(1, where=rows[:, ::2] > 0) == 1

@@ -29,8 +29,8 @@ def test_a_race_gives_each_lane_the_same_budget(window, space, qtbot):
 
 
 def test_an_experiment_is_exported_and_a_run_replayed(window, space, qtbot, settle, save_to):
-    space.contenders.rows[0][1].setText("population=4,30 children=1,9 first_tours=random")
-    space.contenders.rows[1][0].set_value("")
+    space.contenders.rows[0].sweep.setText("population=4,30 children=1,9 first_tours=random")
+    space.contenders.rows[1].algorithm.set_value("")
     space.terms.set_mode("Experiment")
     window.menus.run.trigger()
     qtbot.waitUntil(lambda: "Replay it" in space.banner.offers, timeout=170_000)

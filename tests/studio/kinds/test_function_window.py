@@ -80,7 +80,7 @@ def cost(a, b):
     calls.append(a)
     time.sleep(999 * (len(calls) > 200))
     return a * a + b"""
-    space.use_script(write(source, "design.py"))
+    space.sources.use_script(write(source, "design.py"))
     space.patience_ms = 200
     space.session.choose_pace(500)
     space.session.play()
@@ -115,7 +115,7 @@ def test_clicked_points_get_a_formula_that_goes_to_the_scratch(window, qtbot, se
     for x in range(-3, 4):
         space.add_point(x, x * x - 2)
     run_to_end(window, settle)
-    assert space.text.text() == "y = x^2 - 2" and ("x", True) in space.tree.labels
+    assert space.text.text() == "y = x^2 - 2" and ("x", 0) in space.tree.labels
     window.documents.save()
     settle(window)
     assert parse_project(save_to(".tspstudio").read_bytes()).last_run.front is not None
@@ -144,8 +144,8 @@ def test_optimize_command(command, write):
     )
     assert "character 3" in command("optimize", "x+", "--var", "x=0:1", status=2).err
     script = write("def f(x):\n    print('noise')\n    return 1 / int(x[0] < 4.9) * x[0]", "own.py")
-    failed = command("optimize", f"{script}:f", "--algorithm", "ga", "--maximize", *flags, status=2)
-    assert json.loads(failed.out)["value"] < 4.9 and "ZeroDivisionError" in failed.err
+    failed = command("optimize", f"{script}:f", "--algorithm", "ga", "--maximize", *flags)
+    assert 4.8 < json.loads(failed.out)["value"] < 4.9 and json.loads(failed.out)["failed"] > 0
 
 
 def test_fit_command(command, write):
@@ -172,7 +172,7 @@ def test_another_python_function_keeps_the_bounds_and_constraints(space, qtbot, 
     type_formula(qtbot, space, "w + h")
     type_formula(qtbot, space, "w*h >= 2", space.panel.constraints.box)
     before = space.problem
-    space.use_script(write("def cost(w, h):\n    return w", "model.py"))
+    space.sources.use_script(write("def cost(w, h):\n    return w", "model.py"))
     assert not space.problem.is_typed and space.problem.constraints == before.constraints
 
 
@@ -213,7 +213,7 @@ def test_a_program_is_tuned_with_its_trials_on_show(
     text = "import sys, json\nlr, act = float(sys.argv[1]), sys.argv[2]\nassert lr < 0.1\n"
     path = write(text + "print(json.dumps({'miss': abs(lr - 0.01) + (act != 'b')}))", "sim.py")
     monkeypatch.setattr("tsp_studio.kinds.function.workspace.SLOW_SECONDS", 0)
-    space.use_command(f'"{sys.executable}" -S "{path}" {{lr}} {{act}}')
+    space.sources.use_command(f'"{sys.executable}" -S "{path}" {{lr}} {{act}}')
     model = space.panel.variables.model
     for line, column, text in ((0, 1, "1e-4"), (0, 2, "1"), (0, 3, "log"), (1, 1, "a, b")):
         model.setData(model.index(line, column), text)

@@ -152,10 +152,13 @@ def test_large_inputs_default_to_fastest(space):
 def test_every_export_is_written(window, space, settle, save_to):
     space.open_sample(SAMPLES / "Round the world.csv")
     run_to_end(window, settle)
-    for entry in space.export_menu.actions()[1 : -len(space.sharing.actions)]:
+    entries = space.export_menu.actions()[1 : -len(space.sharing.actions)]
+    for entry in filter(lambda each: each.isVisible(), entries):
         entry.trigger()
         settle(window)
-    assert all(save_to(suffix).stat().st_size > 100 for suffix in space.exports.files)
+    assert all(
+        save_to(suffix).stat().st_size > 100 for suffix in space.session.document.kind.exports
+    )
     route = read_route(save_to(".tour"), space.problem)
     assert space.problem.length(route) == pytest.approx(space.session.document.best.value)
     assert len(Image.open(save_to(".png")).getcolors(100_000)) > 10

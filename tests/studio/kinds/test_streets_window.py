@@ -233,7 +233,7 @@ def test_costs_are_attached_from_the_menu(window, space, settle, write, monkeypa
     space.travel.menu_entries[1].trigger()
     settle(window)
     run(window, settle)
-    assert space.result.figure.text() == "10" and space.canvas.route.tolist() == [0, 2, 1, 3]
+    assert space.result.figure.text() == "10 s" and space.canvas.route.tolist() == [0, 2, 1, 3]
     assert space.exports.files[".gpx"].isVisible() and space.travel.way.value() == "given"
 
 

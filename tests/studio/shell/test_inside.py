@@ -137,23 +137,11 @@ def test_lessons_show_what_they_claim(window):
 
 def test_an_early_collapse_gets_a_hint(window, settle):
     window.documents.open_lesson(all_lessons()[3])
+    window.space.session.pause()
     for _ in range(25):
         window.space.session.step()
         settle(window)
     assert "Try more mutation" in window.space.inspector.panel.population.hint.text()
-
-
-@pytest.mark.parametrize(("number", "steps"), [(0, 1), (0, 2), (0, 3), (2, 2)])
-def test_lessons_that_say_open_birth_show_a_real_crossover(window, settle, number, steps):
-    window.documents.open_lesson(all_lessons()[number])
-    panel = window.space.inspector.panel
-    for _ in range(steps):
-        window.space.session.step()
-    settle(window)
-    panel.setCurrentWidget(panel.birth)
-    settle(window)
-    stage = panel.birth.stages[1]
-    assert stage.cuts and stage.strips[-1].cells not in [each.cells for each in stage.strips[:2]]
 
 
 def test_opening_the_inside_while_looking_back_shows_that_population(window, finished, settle):

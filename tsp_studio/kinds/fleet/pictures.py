@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.fleet.legs import leg_keys

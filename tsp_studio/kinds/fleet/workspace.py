@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from tsp_core.engine.algorithm import Best
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.errors import InputError, counted, listed, quoted
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.fleet.orders import chosen_roles

@@ -20,6 +20,7 @@ from tsp_studio.shell.plots.plot import (
     draw_best,
     draw_line,
     draw_members,
+    draw_segments,
     pen,
 )
 from tsp_studio.shell.theme import faded, theme
@@ -133,7 +134,7 @@ class Landscape(AxesPlot):
         self.problem = FunctionProblem()
         self.axes: tuple[int, ...] = ()
         self.terrain: Terrain | None = None
-        self.members = self.best = np.empty((0, 2))
+        self.members = self.best = self.velocities = np.empty((0, 2))
         self._image: QImage | None = None
         self._ground = Layer(self.view, self._draw_ground)
         self._ground.keep_picture()
@@ -209,8 +210,24 @@ class Landscape(AxesPlot):
         draw_line(painter, pixels, np.column_stack([places, heights.clip(-reach, reach)]))
 
     def _draw_crowd(self, painter: QPainter, pixels: Pixels) -> None:
+        self._draw_velocities(painter, pixels)
         draw_members(painter, pixels, self.members)
         draw_best(painter, pixels, self.best)
+
+    def _draw_velocities(self, painter: QPainter, pixels: Pixels) -> None:
+        """Draw an arrow from each particle to where its velocity alone would take it."""
+        moves = np.pad(self.velocities, [(0, 0), (0, 2 - self.velocities.shape[1])])[
+            : len(self.members)
+        ]
+        tails = pixels.of(self.members[: len(moves)])
+        moves = moves * pixels.scale
+        lengths = np.hypot(*moves.T)[:, np.newaxis]
+        tails, moves, lengths = (own[lengths[:, 0] > 6] for own in (tails, moves, lengths))
+        heads, back = tails + moves, -7 * moves / lengths
+        aside = back[:, ::-1] * [0.45, -0.45]
+        painter.setPen(pen(faded(theme.colors.text, 0.8), 1.4))
+        for ends in (tails, heads + back + aside, heads + back - aside):
+            draw_segments(painter, pixels, ends, heads)
 
 
 class ParallelCoordinates(AxesPlot):

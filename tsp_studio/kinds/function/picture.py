@@ -8,11 +8,12 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from tsp_core.engine.jobs import Job
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.variables import LOW
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.function.grading import OUTPUTS
 from tsp_core.kinds.function.problem import FunctionProblem
+from tsp_studio.kinds.function.boards import caption_of, drawing_of
 from tsp_studio.kinds.function.landscape import (
     Landscape,
     ParallelCoordinates,
@@ -22,9 +23,10 @@ from tsp_studio.kinds.function.landscape import (
 )
 from tsp_studio.kinds.function.trials import ParameterPlots, TrialTable
 from tsp_studio.shell.plots.front import FrontPlot
+from tsp_studio.shell.plots.sketch import Sketch
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.tasks import Task
-from tsp_studio.shell.widgets import STRETCH, Choice, Segments, column, holder, label, row
+from tsp_studio.shell.widgets import STRETCH, Choice, Segments, column, holder, label, named, row
 
 _EVALUATOR = Job("function", "score")
 _MOST_TRIALS = 5000  # the latest, on display
@@ -66,8 +68,9 @@ class FunctionPicture(QWidget):
         self._watch.timeout.connect(self._show_trials)
         header = row(self.pages, self.caption, STRETCH, self._chooser)
         header.setContentsMargins(12, 3, 10, 3)
-        plots = row(self.landscape, self.front, self.parallel, spacing=0)
-        for index, stretch in enumerate((5, 5, 4)):
+        self.board, self._own_caption = named(Sketch(), "The best solution"), ""
+        plots = row(self.landscape, self.front, self.parallel, self.board, spacing=0)
+        for index, stretch in enumerate((5, 5, 4, 5)):
             plots.setStretch(index, stretch)
         self._plots = holder(plots)
         layout = column(header, self._plots, self.table, self.scatter, spacing=0)
@@ -78,7 +81,9 @@ class FunctionPicture(QWidget):
 
     def show_problem(self, problem: FunctionProblem) -> None:
         self.problem, is_front = problem, problem.kind == "front"
-        names = problem.objective_names if is_front else problem.names
+        self._own_caption = caption_of(problem)
+        has_board = bool(self._own_caption)
+        names = problem.objective_names if is_front else [] if has_board else problem.names
         for index, choice in enumerate(self.choices):
             previous = choice.value()
             choice.set_options(dict(enumerate(names)))
@@ -86,9 +91,10 @@ class FunctionPicture(QWidget):
                 previous if len(names) > 2 and previous in range(len(names)) else index
             )
         self._chooser.setVisible(len(names) > 2)
-        self.landscape.setVisible(not is_front)
+        self.board.setVisible(has_board)
+        self.landscape.setVisible(not (is_front or has_board))
         self.front.setVisible(is_front)
-        self.parallel.setVisible(len(problem.variables) > 2)
+        self.parallel.setVisible(len(problem.variables) > 2 and not has_board)
         self.parallel.show_problem(problem)
         self.snapshot = self.chosen = None
         self.pages.setVisible(not problem.is_typed)
@@ -103,7 +109,7 @@ class FunctionPicture(QWidget):
             part.setVisible(own == name)
         self._chooser.setVisible(name == "Map" and self.choices[0].count() > 2)
         if not self.problem.is_typed:
-            self.caption.setText(_PAGES[name])
+            self.caption.setText(self._own_caption * (name == "Map") or _PAGES[name])
         self._show_trials()
 
     def _show_trials(self) -> None:
@@ -146,7 +152,7 @@ class FunctionPicture(QWidget):
         else:
             self._surveyed = -1
             self.landscape.show_problem(problem, self._axes)
-            self.caption.setText(_caption(problem))
+            self.caption.setText(self._own_caption or _caption(problem))
         self.show_run(self.snapshot, self.chosen)
 
     def _third(self) -> int:
@@ -168,6 +174,15 @@ class FunctionPicture(QWidget):
             self.front.show_front(np.nan_to_num(values, posinf=0, neginf=0), chosen)
             self.parallel.show_members(best, best[:0] if chosen is None else best[[chosen]])
             return
+        if self._own_caption:
+            self.board.show_drawing(
+                drawing_of(problem, best, members[np.lexsort(scores[:, :OUTPUTS].T)])
+            )
+            return
+        velocities = snapshot.markings.get("velocities") if snapshot and len(members) else None
+        self.landscape.velocities = (
+            members[:0, :2] if velocities is None else velocities[:, self._axes]
+        )
         self.landscape.show_members(self._placed(members, scores), self._placed(best, best_scores))
         self.parallel.show_members(members, best)
         self._survey()
@@ -180,7 +195,7 @@ class FunctionPicture(QWidget):
     def _survey(self) -> None:
         """Map the plane through the best point, unless that map is on display or under way."""
         problem, axes, known = self.problem, self._axes, self.landscape.terrain
-        can_be_mapped = problem.kind != "front" and not problem.is_blank and self.page == "Map"
+        can_be_mapped = problem.kind != "front" and bool(axes) and self.page == "Map"
         count = 0 if problem.is_typed or problem.trials is None else problem.trials.count
         if not can_be_mapped or self._surveying or not self._services.compiler.is_ready(_EVALUATOR):
             return

@@ -2,34 +2,29 @@
 
 import functools
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from tsp_core.engine.run import Snapshot
-from tsp_core.engine.variables import Variable
-from tsp_core.errors import InputError, counted
+from tsp_core.engine.snapshot import Snapshot
+from tsp_core.errors import counted
 from tsp_core.kinds.function.algorithms.auto import SLOW_SECONDS
-from tsp_core.kinds.function.calling import USUAL_OUTPUT
-from tsp_core.kinds.function.command import Command
-from tsp_core.kinds.function.gallery import GALLERY
+from tsp_core.kinds.function.gallery import EXERCISES, GALLERY, example
 from tsp_core.kinds.function.kind import points_csv
 from tsp_core.kinds.function.loading import load_function
-from tsp_core.kinds.function.outputs import Objective
 from tsp_core.kinds.function.parameters import value_text
 from tsp_core.kinds.function.problem import FunctionProblem
-from tsp_core.kinds.function.script import Script, functions_in, outputs_named_in
 from tsp_core.kinds.function.trials import Trials
 from tsp_core.tables.amounts import amount, duration
 from tsp_studio.kinds.function.calls import CallsPanel
+from tsp_studio.kinds.function.exercise import ExercisePanel
 from tsp_studio.kinds.function.panel import FunctionPanel
 from tsp_studio.kinds.function.picture import FunctionPicture, RaceLandscape
+from tsp_studio.kinds.function.sources import CodeSources
 from tsp_studio.shell.lessons import Lesson
 from tsp_studio.shell.plots.invitation import Invitation
-from tsp_studio.shell.questions import ask_choice, ask_text
 from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.services import Services
 from tsp_studio.shell.widgets import action, button
@@ -47,13 +42,14 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         super().__init__(services, FunctionProblem())
         self._picked: np.ndarray | None = None  # the objectives' values at the picked point
         gallery = QMenu("E&xamples", self)
-        for index, name in enumerate(GALLERY):
-            if index and GALLERY[name].kind != list(GALLERY.values())[index - 1].kind:
-                gallery.addSeparator()
-            gallery.addAction(action(self, name, functools.partial(self.open_example, name)))
-        sources = QMenu(self)
-        sources.addAction(action(self, "Use a &Python file…", self._ask_for_script))
-        sources.addAction(action(self, "Use a pro&gram…", self._ask_for_command))
+        fronts = [name for name, each in GALLERY.items() if each.kind == "front"]
+        for group in ([name for name in GALLERY if name not in fronts], EXERCISES, fronts):
+            gallery.addSeparator()
+            for name in group:
+                gallery.addAction(action(self, name, functools.partial(self.open_example, name)))
+        sources, self.sources = QMenu(self), CodeSources(self)
+        sources.addAction(action(self, "Use a &Python file…", self.sources.ask_for_script))
+        sources.addAction(action(self, "Use a pro&gram…", self.sources.ask_for_command))
         self._forget = action(self, "Forget the trials", self.forget_trials)
         self.calls = CallsPanel(self.session)
         self.panel = FunctionPanel(gallery, sources, self.calls)
@@ -90,7 +86,11 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         self._silence.timeout.connect(self._offer_to_stop)
         self.session.player.state_changed.connect(self._listen)
         self.session.player.want_population(True)
-        self.build(self.panel, self.picture)
+        self.exercise, self._panels = ExercisePanel(self, gallery), QStackedWidget()
+        self.exercise.optimum_found.connect(self._show_optimum)
+        for panel in (self.panel, self.exercise):
+            self._panels.addWidget(panel)
+        self.build(self._panels, self.picture)
         QTimer.singleShot(0, self, self.panel.rows[0].formula.box.setFocus)
 
     def lesson_problem(self, lesson: Lesson) -> FunctionProblem:
@@ -123,10 +123,15 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         )
 
     def open_example(self, name: str) -> None:
-        self.session.replace_problem(GALLERY[name], f"Open {name}")
+        self.session.replace_problem(example(name), f"Open {name}")
 
     def show_problem(self, is_new: bool) -> None:
-        self.panel.show_problem(self.problem, is_new)
+        exercise = self.problem.exercise
+        self.exercise.show_exercise(exercise)
+        self.importer = self.exercise if self.exercise.has_table else None
+        self._panels.setCurrentWidget(self.panel if exercise is None else self.exercise)
+        self.progress.show_bound(self.exercise.optimum, "Optimum")
+        self.panel.show_problem(self.problem if exercise is None else FunctionProblem(), is_new)
         if (draft := self.session.document.draft) is not None:
             self.panel.show_draft(draft)
         self.picture.show_problem(self.problem)
@@ -135,15 +140,23 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         for entry in (self._forget, self._trials_export):
             entry.setVisible(not self.problem.is_typed)
 
+    def _show_optimum(self) -> None:
+        self.progress.show_bound(self.exercise.optimum, "Optimum")
+        self.show_run(self.session.snapshot)
+
     def show_run(self, snapshot: Snapshot[FunctionProblem] | None) -> None:
         problem, is_front = self.problem, self.problem.kind == "front"
         heading = (
             "Pareto front" if is_front else "Lowest value" if problem.sign > 0 else "Highest value"
         )
+        if problem.exercise is not None:
+            heading = problem.exercise.goal
         self._listen()
         if snapshot is None or snapshot.best is None or not snapshot.problem.is_same_task(problem):
             self.picture.show_run(None)
-            self.result.show_result(heading)
+            self.result.show_result(
+                heading, details=self.exercise.verdict(None) if problem.exercise else ""
+            )
             return
         self._ask_for_budget()
         row = self._picked_row(snapshot)
@@ -157,6 +170,8 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         if snapshot.best.value == np.inf:
             fault = "The formula has no value at any point tried so far."
         lines = self._value_lines(snapshot) if row is not None or not is_front else []
+        if problem.exercise is not None:
+            lines = [self.exercise.verdict(None if fault else problem.sign * snapshot.best.value)]
         more = [f"and {len(lines) - _MOST_VALUES_LISTED:,} more: see Export"] * (
             len(lines) > _MOST_VALUES_LISTED + 1
         )
@@ -204,8 +219,6 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
         if self.problem.trials is not None:
             self.exporter.export("trials", ".csv", self.problem.trials.as_csv)
 
-    # Python files and programs.
-
     def forget_trials(self) -> None:
         self.session.reset()
         self.session.edit(replace(self.problem, trials=Trials()), "Forget the trials")
@@ -228,88 +241,6 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
             for calls in (60, 250, 1000)
         }
         self.banner.tell(f"A call takes {seconds:.2g} s. How many may the search make?", offers)
-
-    def _ask_for_command(self) -> None:
-        question = (
-            "The program and its arguments, with each variable in braces.\n"
-            "It must print a number, or a JSON object of numbers, on its last line."
-        )
-        old = self.problem.model
-        if text := ask_text(
-            self, question, old.name if isinstance(old, Command) else "simulate {width} {height}"
-        ):
-            self.use_command(text)
-
-    def use_command(self, text: str) -> None:
-        command, old = Command(text), self.problem
-        try:
-            command.check(command.placeholders)
-            if not command.placeholders:
-                raise InputError("Write each variable in braces, as in: simulate {width} {height}")
-        except InputError as error:
-            self.fail(error)
-            return
-        known = old.space.parameters
-        variables = tuple(
-            v for name in command.placeholders for v in known.get(name, [Variable(name, 0, 10)])
-        )
-        if old.model is not None and known.keys() & set(command.placeholders):
-            problem = replace(old, model=command, variables=variables)
-            self.session.edit(problem, "Use a program")
-        else:
-            problem = FunctionProblem(
-                variables,
-                (Objective(USUAL_OUTPUT),),
-                title=Path(command.words[0]).stem,
-                model=command,
-            )
-            self.session.replace_problem(problem, "Use a program")
-        self.session.trusted.update(problem.user_code)
-        self.session.choose_preset("Fastest")
-
-    def _ask_for_script(self) -> None:
-        if path := self.services.ask_open_path("A Python file with the objective", "Python (*.py)"):
-            self.use_script(path)
-
-    def use_script(self, path: Path) -> None:
-        try:
-            functions = functions_in(path)
-            if not functions:
-                raise InputError(f"{path.name} needs a function such as: def objective(x): …")
-        except InputError as error:
-            self.fail(error)
-            return
-        names = list(functions)
-        name = (
-            names[0]
-            if len(names) == 1
-            else ask_choice(self, "Which function is the objective?", names)
-        )
-        if name is None:
-            return
-        script, takes_array = Script(path.absolute(), name), len(functions[name]) == 1
-        self.session.trusted.add(script.path)
-        variables = tuple(
-            Variable(each, -5, 5) for each in (["x1", "x2"] if takes_array else functions[name])
-        )
-        problem = FunctionProblem(
-            variables, (Objective(script),), dimensions=2 if takes_array else None
-        )
-        if outputs := [each for each in outputs_named_in(script) if each.isidentifier()]:
-            problem = replace(problem, objectives=(Objective(outputs[0]),), model=script)
-        old = self.problem
-        fits_old = old.names[:1] == ["x1"] if takes_array else set(old.names) == set(problem.names)
-        if (
-            fits_old and len(old.objectives) == 1 and not outputs and old.model is None
-        ):  # keep the bounds and constraints
-            objective = replace(old.objectives[0], source=script)
-            size = len(old.names) if takes_array else None
-            self.session.edit(
-                replace(old, objectives=(objective,), dimensions=size), f"Use {path.name}"
-            )
-        else:
-            self.session.replace_problem(replace(problem, title=name), f"Use {path.name}")
-        self.session.choose_preset("Fastest")  # which spends the fewest calls
 
     def _listen(self) -> None:
         self._silence.stop()

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from tsp_core.engine.formulas.operations import OPERATIONS
@@ -11,11 +11,12 @@ from tsp_core.engine.formulas.postfix import Postfix
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.regression.formula import Formula
 from tsp_core.kinds.regression.problem import FitProblem
-from tsp_studio.shell.plots.plot import AxesPlot, Layer, Pixels, Plot, draw_dots, draw_line, pen
+from tsp_studio.shell.plots.plot import AxesPlot, Layer, Pixels, draw_dots, draw_line, pen
+from tsp_studio.shell.plots.sketch import Sketch
+from tsp_studio.shell.plots.trees import Node, draw_tree
 from tsp_studio.shell.theme import theme
 
 MOST_DRAWN_ROWS = 3000
-_SYMBOLS = {"*": "×", "/": "÷", "-": "−", "neg": "−", "square": "□²", "sqrt": "√"}
 
 
 def prediction_line(problem: FitProblem, formula: Formula) -> Array:
@@ -133,61 +134,24 @@ class ResidualPlot(AxesPlot):
         draw_dots(painter, pixels, self.dots, theme.colors.text, 5 if len(self.dots) < 400 else 3)
 
 
-class TreePlot(Plot):
+class TreePlot(Sketch):
     def __init__(self) -> None:
-        super().__init__("Syntax tree")
-        self.hideAxis("left")
-        self.hideAxis("bottom")
-        self.view.setMouseEnabled(False, False)
-        self.labels: list[tuple[str, bool]] = []  # and whether each is a leaf
-        self._places, self._branches = np.empty((0, 2)), np.empty((0, 2), int)
-        self._layer = Layer(self.view, self._draw)
-        self.restyle()
+        super().__init__()
+        self.setAccessibleName("Syntax tree")
+        self.setMinimumSize(120, 80)
+        self.labels: list[tuple[str, int]] = []  # each with its number of operands
 
     def show_steps(self, steps: Postfix) -> None:
-        """Leaves stand side by side, and each operation above the middle of its operands."""
-        self.labels, places, branches = [], np.zeros((len(steps), 2)), []
-        stack: list[int] = []
-        for index, step in enumerate(steps):
-            operands = (
-                [stack.pop() for _ in range(OPERATIONS[step.kind].arity)]
-                if step.kind in OPERATIONS
-                else []
-            )
-            places[index, 0] = (
-                places[operands, 0].mean() if operands else sum(leaf for _, leaf in self.labels)
-            )
-            text = (
-                _SYMBOLS.get(step.kind, step.kind)
-                if operands
-                else step.name[:8] or f"{step.number:.5g}"
-            )
-            self.labels.append((text, not operands))
-            branches += [(index, operand) for operand in operands]
-            stack.append(index)
-        for parent, child in reversed(branches):
-            places[child, 1] = places[parent, 1] - 1
-        self._places, self._branches = places, np.array(branches, int).reshape(-1, 2)
-        right, bottom = places[:, 0].max(initial=0), places[:, 1].min(initial=0)
-        self.view.setRange(xRange=(-0.8, right + 0.8), yRange=(bottom - 0.6, 0.6), padding=0)
-        self._layer.update()
+        self.labels = [
+            (step.kind, OPERATIONS[step.kind].arity)
+            if step.kind in OPERATIONS
+            else (step.name or f"{step.number:.5g}", 0)
+            for step in steps
+        ]
+        self.show_drawing(self._draw)
 
-    def _draw(self, painter: QPainter, pixels: Pixels) -> None:
-        colors, font = theme.colors, painter.font()
-        painter.setPen(pen(colors.coast, 1.4))
-        for branch in self._branches:
-            draw_line(painter, pixels, self._places[branch])
-        font.setPixelSize(
-            int(np.clip(min(abs(pixels.scale[1]) * 0.7, pixels.scale[0] * 0.5), 8, 13))
-        )
-        painter.setFont(font)
-        for (text, is_leaf), (x, y) in zip(self.labels, pixels.of(self._places), strict=True):
-            box = QRectF(
-                0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, font.pixelSize() + 4
-            )
-            box.moveCenter(QPointF(x, y))
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colors.hover if is_leaf else colors.accent))
-            painter.drawRoundedRect(box, 6, 6)
-            painter.setPen(QColor(colors.text if is_leaf else colors.on_accent))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+    def _draw(self, painter: QPainter, area: QRectF) -> None:
+        colors = theme.colors
+        looks = (colors.hover, colors.text), (colors.accent, colors.on_accent)
+        nodes = [Node(text, arity, *map(QColor, looks[arity > 0])) for text, arity in self.labels]
+        draw_tree(nodes, painter, area)

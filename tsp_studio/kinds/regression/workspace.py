@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from tsp_core.engine.algorithm import Best
 from tsp_core.engine.formulas.postfix import names_in
 from tsp_core.engine.problem import VALUE
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.variables import Variable
 from tsp_core.errors import InputError, counted
 from tsp_core.jit.decorators import Array
@@ -75,9 +75,12 @@ class FitWorkspace(SearchWorkspace[FitProblem]):
         self.trade_off.picked.connect(self._pick)
         self.text = label(role="heading", wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
+        self.text.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 6)
         self.text.setIndent(12)
-        self._side = holder(column(self.tree, self.trade_off, spacing=1))
+        side = column(self.tree, self.trade_off, spacing=1)
+        for index in range(2):
+            side.setStretch(index, 1)
+        self._side = holder(side)
         fitted = column(self.data, self.residuals, spacing=1)
         fitted.setStretch(0, 5)
         fitted.setStretch(1, 2)

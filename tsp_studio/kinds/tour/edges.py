@@ -20,6 +20,34 @@ _SHADES = 8
 EdgeLayer = tuple[Array, QColor, float]
 
 
+class Pheromone:
+    """Draws an ant colony's pheromone under the route of a picture."""
+
+    def __init__(self, picture: RoutePicture) -> None:
+        self._picture, self.markings = picture, dict[str, Array]()
+        self._layer = Layer(picture.view, self._draw, z=0)
+
+    def show(self, markings: dict[str, Array]) -> None:
+        if markings or self.markings:
+            self.markings = markings
+            self._layer.update()
+
+    def _draw(self, painter: QPainter, pixels: Pixels) -> None:
+        if "pheromone" not in self.markings:
+            return
+        legs, shares = self.markings["legs"], self.markings["pheromone"]
+        places = pixels.of(self._picture.points)
+        # Early on, all legs have much the same, and a thicket of wide lines would hide the cities.
+        width = np.clip(14 * (1 - np.median(shares)), 1, 11 if len(places) <= 300 else 1)
+        shades = np.ceil(shares * _SHADES) * (legs.max(axis=1) < len(places))
+        for shade in range(1, _SHADES + 1):
+            own, strength = legs[shades == shade], shade / _SHADES
+            painter.setPen(
+                pen(faded(theme.colors.orange, 0.08 + 0.55 * strength), max(1, width * strength))
+            )
+            draw_segments(painter, pixels, places[own[:, 0]], places[own[:, 1]])
+
+
 class EdgePicture(RoutePicture):
     """Stops with layers of edges, each in its own colour and width."""
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from tsp_core.engine.registry import find_kind
 from tsp_core.errors import counted
+from tsp_core.kinds.tour.formats.drawing import Paper, svg_text
 from tsp_core.kinds.tour.formats.exporting import ROUTE_FORMATS
 from tsp_core.kinds.tour.formats.map_links import (
     APP_WAYPOINTS,
@@ -20,6 +21,7 @@ from tsp_core.kinds.tour.formats.map_links import (
     qr_png,
 )
 from tsp_core.kinds.tour.formats.sheet import Sheet, sheets_of
+from tsp_studio.shell.panels.settings_form import SettingsForm
 from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.widgets import STRETCH, action, button, column, label, row
 
@@ -32,6 +34,7 @@ class RouteExports(QObject):
         super().__init__(space)
         self._space, self._canvas, self._result = space, canvas, result
         self.dialog: Any = None
+        self.paper = Paper()
         self.print_action = action(
             self, "&Print the driver's sheet…", self.print, QKeySequence.StandardKey.Print
         )
@@ -54,6 +57,10 @@ class RouteExports(QObject):
         )
         for suffix, kind in ROUTE_FORMATS.items():
             self.add_format(suffix, kind.label)
+            if suffix == ".svg":
+                menu.addAction(
+                    action(self, "Line drawing for a plotter (.svg)…", self.ask_for_paper)
+                )
             if suffix == ".html":
                 menu.addActions(self._links)
                 menu.addSeparator()
@@ -78,6 +85,29 @@ class RouteExports(QObject):
         else:
             render = self._space.session.document.kind.exports[suffix].render
             self._space.exporter.export("route", suffix, lambda: render(result))
+
+    def ask_for_paper(self) -> None:
+        self.dialog = dialog = QDialog(self._space)
+        dialog.setWindowTitle("Line drawing")
+        form = SettingsForm()
+
+        def choose(name: str, value: Any) -> None:
+            self.paper = self.paper.changed({name: value})
+
+        def export() -> None:
+            if (result := self._result()) is not None:
+                self._space.exporter.export(
+                    "route", ".svg", lambda: svg_text(result.trips, self.paper)
+                )
+
+        form.show_settings(self.paper)
+        form.edited.connect(choose)
+        buttons = row(STRETCH, button("Export…", dialog.accept), button("Cancel", dialog.reject))
+        dialog.setLayout(column(form, buttons, margin=16, spacing=14))
+        dialog.setMinimumWidth(18 * dialog.fontMetrics().height())
+        dialog.accepted.connect(export)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def export_pdf(self) -> None:
         from tsp_studio.kinds.tour.printing import pdf_of

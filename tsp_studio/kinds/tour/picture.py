@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.formats.drawing import trip_line
 from tsp_core.kinds.tour.generators import SIDE

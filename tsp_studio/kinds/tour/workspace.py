@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from tsp_core.engine.algorithm import Best
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.stopping import Reason
 from tsp_core.errors import counted
 from tsp_core.kinds.tour.algorithms.bound.ascent import meets_bound
@@ -20,6 +20,7 @@ from tsp_core.kinds.tour.formats.reading import read_problem, read_route
 from tsp_core.kinds.tour.generators import GENERATORS
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.result import Tour
+from tsp_core.kinds.tour.stippling import MOST_STIPPLES, stipple
 from tsp_core.kinds.tour.stops import Stops
 from tsp_core.kinds.tour.trip import Trip
 from tsp_core.roads.extract import Extract, Progress
@@ -28,7 +29,7 @@ from tsp_core.session.file import File
 from tsp_core.tables.amounts import distance, duration, measures_phrase
 from tsp_studio.kinds.tour.bound import BoundFinder
 from tsp_studio.kinds.tour.canvas import RouteCanvas
-from tsp_studio.kinds.tour.edges import EdgePicture
+from tsp_studio.kinds.tour.edges import EdgePicture, Pheromone
 from tsp_studio.kinds.tour.editor import RouteEditor
 from tsp_studio.kinds.tour.exports import RouteExports
 from tsp_studio.kinds.tour.importing import RouteImporter
@@ -67,6 +68,7 @@ class RouteWorkspace(SearchWorkspace[Any]):
         self.bound = BoundFinder(services.compiler, self)
         self.bound.changed.connect(self._show_bound)
         self.canvas = RouteCanvas()
+        self.pheromone = Pheromone(self.canvas)
         samples, generators = self._source_menus()
         self.places = Places(self.session, services.tasks, self)
         self.travel = TravelPanel(self.session, self.places, services, self.banner, self.canvas)
@@ -133,6 +135,8 @@ class RouteWorkspace(SearchWorkspace[Any]):
             generators.addAction(
                 action(self, f"{name}…", functools.partial(self._ask_to_generate, name))
             )
+        generators.addSeparator()
+        generators.addAction(action(self, "From a &picture…", self._ask_for_picture))
         return samples, generators
 
     def lesson_problem(self, lesson: Lesson) -> TourProblem:
@@ -154,6 +158,7 @@ class RouteWorkspace(SearchWorkspace[Any]):
     def show_problem(self, is_new: bool) -> None:
         problem = self.problem.places
         self._shown = None
+        self.pheromone.show({})
         self.bound.follow(self.problem)
         self.progress.show_bound(self.bound.value)
         self.canvas.show_problem(problem, refit=is_new)
@@ -200,6 +205,9 @@ class RouteWorkspace(SearchWorkspace[Any]):
                 f"This route {fault}." if fault else "",
             )
         self._shown = best, snapshot and snapshot.stopped
+        self.pheromone.show(
+            snapshot.markings if snapshot and snapshot.problem.is_same_task(problem) else {}
+        )
         self.stops.order.show_route(problem, self.canvas.route)
         self.reorderer.refresh()
         self.exports.print_action.setEnabled(best is not None)
@@ -252,6 +260,21 @@ class RouteWorkspace(SearchWorkspace[Any]):
         points = GENERATORS[name](count, np.random.default_rng()).round(3 if count < 10_000 else 5)
         self.session.replace_problem(
             TourProblem(Stops.at(points), title=name), f"Make {name.lower()}"
+        )
+
+    def _ask_for_picture(self) -> None:
+        pictures = "Pictures (*.png *.jpg *.jpeg *.gif *.bmp *.tif *.tiff *.webp);;All files (*)"
+        path = self.services.ask_open_path("A picture to draw in one line", pictures)
+        if path and (count := ask_city_count(self, path.name, 10_000, MOST_STIPPLES)):
+            self.make_from_picture(path, count)
+
+    def make_from_picture(self, path: Path, count: int) -> None:
+        def take(points: np.ndarray) -> None:
+            problem = TourProblem(Stops.at(points), title=path.stem)
+            self.session.replace_problem(problem, f"Make cities from {path.name}")
+
+        self.services.tasks.start(
+            f"Stippling {path.name}", lambda: stipple(path, count), take, self.fail
         )
 
     def _ask_for_tour(self) -> None:

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from tsp_core.engine.birth import Stage
 from tsp_core.engine.registry import find_algorithm, find_kind
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_studio.shell.plots import sketch as inside
+from tsp_studio.shell.plots.birth import draw_stage
 from tsp_studio.shell.plots.plot import AxesPlot, Layer, Pixels, draw_dots, draw_line, pen
 from tsp_studio.shell.theme import theme
 from tsp_studio.shell.widgets import (
@@ -20,6 +22,7 @@ from tsp_studio.shell.widgets import (
     by_keyboard,
     column,
     icon_button,
+    key_markup,
     label,
     row,
     show_text,
@@ -49,7 +52,7 @@ class PopulationPage(QWidget):
         super().__init__()
         self.pictures, self.plot = _Pictures(edge_picture), AxesPlot("Diversity")
         self.plot.view.setMouseEnabled(False, False)
-        self.plot.getAxis("left").setWidth(46)
+        self.plot.widest_tick = "100%  "
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "50%"), (1, "100%")]])
         self.plot.setMaximumHeight(110)
         self.plot.restyle()
@@ -126,15 +129,17 @@ class BirthPage(QWidget):
         self.text.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.back, self.next = (
             button("Back", lambda: self.turn_to(self.index - 1)),
-            button("Next", lambda: self.turn_to(self.index + 1)),
+            button("Next stage", lambda: self.turn_to(self.index + 1)),
         )
         self.another = button("Another child", another_child)
-        key = label("Blue: from A · green: from B · grey: both · orange: new", "muted", wrap=True)
+        self.key = label(role="muted", wrap=True)
+        self.key.setTextFormat(Qt.TextFormat.RichText)
+        theme.changed.connect(self.restyle)
         layout = column(
             self.title,
             self.text,
             self.pictures,
-            key,
+            self.key,
             row(self.back, self.next, STRETCH, self.another),
             margin=8,
             spacing=4,
@@ -146,6 +151,7 @@ class BirthPage(QWidget):
     def show_message(self, text: str) -> None:
         self.stages = []
         self.title.clear()
+        self.key.clear()
         self.text.setText(text)
         self.pictures.show_drawing(None)
         for part in (self.back, self.next, self.another):
@@ -154,7 +160,8 @@ class BirthPage(QWidget):
     def show_story(self, problem: Any, stages: list[Stage]) -> None:
         if not stages:
             self.show_message(
-                "No child to show in this generation. Births are shown for ga, eax and nsga2."
+                "No child to show in this generation. Births are shown for genetic algorithms and"
+                " programming, edge assembly, evolution strategies and differential evolution."
             )
             return
         self.stages, self._problem = stages, problem
@@ -170,17 +177,25 @@ class BirthPage(QWidget):
         if stage.edges:
             self.pictures.setCurrentWidget(self.pictures.edges)
             self.pictures.edges.show_origins(self._problem, stage.edges)
-        elif stage.wheel is not None:
-            self.pictures.show_drawing(functools.partial(inside.draw_wheel, *stage.wheel))
         else:
-            self.pictures.show_drawing(
-                functools.partial(inside.draw_strips, stage.strips, stage.cuts)
-            )
+            self.pictures.show_drawing(functools.partial(draw_stage, stage))
+        marks = [
+            (inside.origin_color(origin).name(), "■", text) for origin, text in stage.legend.items()
+        ]
+        self.key.setText(key_markup(marks + [(theme.colors.text, "┃", "a cut")] * bool(stage.cuts)))
+
+    def restyle(self) -> None:
+        if self.stages:
+            self.turn_to(self.index)
 
 
 class InsidePanel(QTabWidget):
     def __init__(
-        self, another_child: Callable[[], None], close: Callable[[], None], edge_picture: Any
+        self,
+        another_child: Callable[[], None],
+        close: Callable[[], None],
+        edge_picture: Any,
+        operator: QWidget,
     ) -> None:
         """For candidates made of edges, `edge_picture` makes the widget that draws them."""
         super().__init__(documentMode=True)
@@ -192,4 +207,6 @@ class InsidePanel(QTabWidget):
         )
         self.addTab(self.population, "Population")
         self.addTab(self.birth, "Birth")
+        self.operator: Any = operator
+        self.addTab(operator, "Your operator")
         self.setMinimumWidth(23 * self.fontMetrics().height())

@@ -5,13 +5,20 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from tsp_studio.shell.plots.curve import Curve
 from tsp_studio.shell.theme import faded, theme
-from tsp_studio.shell.widgets import STRETCH, by_keyboard, column, named, row, screen_only
+from tsp_studio.shell.widgets import (
+    by_keyboard,
+    column,
+    key_markup,
+    named,
+    row,
+    screen_only,
+)
 
 
 class ProgressPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.curve = Curve()
+        self.curve, self._bound_name = Curve(), ""
         self.log_action = QAction("&Logarithmic curve", self, checkable=True)
         self.log_action.setShortcut("Ctrl+L")
         self.log_action.toggled.connect(self.curve.set_logarithmic)
@@ -21,7 +28,9 @@ class ProgressPanel(QWidget):
             "The best result so far, and the population's mean and standard deviation.",
         )
         self._key.setMinimumWidth(1)
-        self.header = row(self._key, STRETCH)
+        self._key.setWordWrap(True)
+        self.header = row(self._key)
+        self.header.setStretch(0, 1)
         self.add_switch("Log scale", self.log_action)
         self.header.setContentsMargins(12, 3, 10, 3)
         self.setLayout(column(self.header, self.curve, spacing=0))
@@ -34,8 +43,8 @@ class ProgressPanel(QWidget):
         action.toggled.connect(box.setChecked)
         self.header.addWidget(box)
 
-    def show_bound(self, bound: float | None) -> None:
-        self.curve.bound = bound
+    def show_bound(self, bound: float | None, name: str = "Lower bound") -> None:
+        self.curve.bound, self._bound_name = bound, name
         self.curve.show_run(self.curve.snapshot)
         self._restyle()
 
@@ -51,10 +60,10 @@ class ProgressPanel(QWidget):
             (colors.orange, "─", "Mean"),
             (band.name(band.NameFormat.HexArgb), "█", "Spread"),
         ]
-        marks += [(colors.green, "┅", "Lower bound")] * (self.curve.bound is not None)
+        marks += [(colors.green, "┅", self._bound_name)] * (self.curve.bound is not None)
         if self._curve_label:
             marks = [(colors.accent, "━", self._curve_label)]
-        key = " &nbsp; ".join(
-            f'<span style="color:{c}">{mark}</span> {name}' for c, mark, name in marks
+        key = key_markup(marks)
+        self._key.setText(
+            f'{key} &nbsp; <span style="color:{colors.muted}">by&nbsp;generation</span>'
         )
-        self._key.setText(f'{key} &nbsp; <span style="color:{colors.muted}">by generation</span>')

@@ -7,8 +7,9 @@ from typing import Any
 from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QWidget
 
-from tsp_core.engine.settings import Settings, Spec
+from tsp_core.engine.settings import Settings, Spec, is_code, short_text
 from tsp_core.errors import InputError
+from tsp_studio.shell.operators.library import OperatorLibrary
 from tsp_studio.shell.widgets import (
     Choice,
     by_keyboard,
@@ -23,6 +24,7 @@ from tsp_studio.shell.widgets import (
 
 _SLIDER_STEPS = 200
 _BOX_WIDTH = 84
+WRITE_OWN = "write your own"  # a form announces this in the place of a value
 
 
 class Field(QWidget):
@@ -101,10 +103,12 @@ class TypedField(Field):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
         self.box = named(QLineEdit(placeholderText=spec.when_empty), spec.label)
-        self.box.setFixedWidth(_BOX_WIDTH)
+        if spec.type is not str:
+            self.box.setFixedWidth(_BOX_WIDTH)
         self.box.editingFinished.connect(self._check)
         self.error = label(role="error", wrap=True)
-        self.setLayout(column(row(label(spec.label), self.box), self.error, spacing=2))
+        entry = (column if spec.type is str else row)(label(spec.label), self.box, spacing=4)
+        self.setLayout(column(entry, self.error, spacing=2))
         self.error.hide()
 
     def _check(self) -> None:
@@ -128,13 +132,20 @@ class ChoiceField(Field):
         self.box = Choice(spec.label, dict(spec.choices or {}))
         self.box.chosen.connect(self._announce)
         name = label(spec.label)
-        is_wide = len(spec.label) + max(map(len, (spec.choices or {}).values())) > 28
+        is_wide = len(spec.label) + max(map(len, (spec.choices or {}).values())) > 30
         layout = column(name, self.box, spacing=2) if is_wide else row(name, self.box)
         name.setMinimumWidth(70)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
+        self.own: list[str] = []  # the user's operators, and perhaps WRITE_OWN
+
     def set_value(self, value: Any) -> None:
+        options = dict(self.spec.choices or {})
+        for own in [value] * is_code(value) + self.own:
+            options[own] = "Write your own…" if own == WRITE_OWN else short_text(own)
+        if list(options) != self.box.values:
+            self.box.set_options(options)
         self.box.set_value(value)
 
 
@@ -162,8 +173,9 @@ class SettingsForm(QWidget):
 
     edited = Signal(str, object)
 
-    def __init__(self) -> None:
+    def __init__(self, operators: OperatorLibrary | None = None, can_write: bool = False) -> None:
         super().__init__()
+        self._operators, self._can_write = operators, can_write
         self.fields: dict[str, Field] = {}
         self._layout = column(spacing=7)
         self._type: type[Settings] | None = None
@@ -184,6 +196,11 @@ class SettingsForm(QWidget):
                 field.edited.connect(self._announce)
                 self._layout.addWidget(field)
         for name, field in self.fields.items():
+            if isinstance(field, ChoiceField) and field.spec.takes_code and self._operators:
+                field.own = [
+                    *map(str, self._operators.of_role(name)),
+                    *[WRITE_OWN] * self._can_write,
+                ]
             field.set_value(getattr(settings, name))
             field.setVisible(settings.applies(name))
         self.setVisible(bool(self.fields))

@@ -22,13 +22,13 @@ class SpeedControl(QWidget):
         self.slider.setFixedWidth(130)
         self.slider.valueChanged.connect(self._announce)
         self.text = label(role="muted")
-        self.text.setFixedWidth(self.fontMetrics().horizontalAdvance("500 per second "))
         self.setLayout(row(label("Speed"), self.slider, self.text))
 
     def show_pace(self, pace: float) -> None:
         self.slider.blockSignals(True)
         self.slider.setValue(sum(step < pace for step in PACES))
         self.slider.blockSignals(False)
+        self.text.setFixedWidth(self.fontMetrics().horizontalAdvance("500 per second "))
         self.text.setText("full speed" if math.isinf(pace) else f"{pace:g} per second")
 
     def nudge(self, steps: int) -> None:

@@ -10,7 +10,8 @@ from tsp_core.engine.config import RunConfig
 from tsp_core.engine.registry import find_algorithm, find_kind
 from tsp_core.engine.run import MAX_SEED
 from tsp_core.engine.settings import Settings, Spec
-from tsp_studio.shell.panels.settings_form import SettingsForm, TypedField
+from tsp_studio.shell.operators.library import OperatorLibrary
+from tsp_studio.shell.panels.settings_form import WRITE_OWN, SettingsForm, TypedField
 from tsp_studio.shell.theme import set_icon
 from tsp_studio.shell.widgets import (
     STRETCH,
@@ -39,8 +40,9 @@ _SEED = Spec(
 class TuningPanel(QWidget):
     preset_chosen = Signal(str)
     config_edited = Signal(object)
+    writing_wanted = Signal(str)  # with the role of the operator
 
-    def __init__(self) -> None:
+    def __init__(self, operators: OperatorLibrary) -> None:
         super().__init__()
         self.kind = ""
         self.config = RunConfig()
@@ -51,7 +53,9 @@ class TuningPanel(QWidget):
         self._folded = label(role="muted", wrap=True)
         self.algorithm = Choice("Algorithm")
         self.algorithm.chosen.connect(self._choose_algorithm)
-        self.primary, self.secondary, self.limits = SettingsForm(), SettingsForm(), SettingsForm()
+        self.primary, self.secondary = (SettingsForm(operators, can_write=True) for _ in range(2))
+        self.limits = SettingsForm()
+        operators.changed.connect(self._refresh)
         self.primary.edited.connect(self._edit_setting)
         self.secondary.edited.connect(self._edit_setting)
         self.limits.edited.connect(self._edit_limit)
@@ -114,12 +118,17 @@ class TuningPanel(QWidget):
         self.seed.set_value(config.seed)
         self._tell_of_folded()
 
+    def _refresh(self) -> None:
+        if self.kind:
+            self.show_config(self.kind, self.config, self.preset)
+
     def _tell_of_folded(self) -> None:
         """A limit or a seed must not act unseen."""
         limits = self.config.limits
         values = {limits.specs()[name].label: value for name, value in limits.values().items()}
         values["Seed"] = self.config.seed
         parts = [f"{name} {value:.10g}" for name, value in values.items() if value is not None]
+        parts += ["A typed first population"] * bool(self.config.settings.get("first_population"))
         show_text(self._folded, "" if self.more.isChecked() else " · ".join(parts))
 
     def _unfold(self, is_open: bool) -> None:
@@ -132,6 +141,10 @@ class TuningPanel(QWidget):
             self.config_edited.emit(RunConfig(name, seed=self.config.seed))
 
     def _edit_setting(self, name: str, value: Any) -> None:
+        if value == WRITE_OWN:
+            self._refresh()
+            self.writing_wanted.emit(name)
+            return
         self.config_edited.emit(
             replace(self.config, settings={**self.config.settings, name: value})
         )

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from tsp_core.engine.history import BEST, COLUMNS, GENERATION, MEAN, SPREAD
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.jit.decorators import Array
 from tsp_studio.shell.plots.plot import AxesPlot, Layer, Pixels, draw_line, pen, polygon
 from tsp_studio.shell.theme import faded, theme
@@ -42,6 +42,7 @@ class Curve(AxesPlot):
         self.bound: float | None = None
         self.cursor_at: int | None = None
         self.old_futures: list[Array] = []
+        self.earlier: list[tuple[str, Array]] = []  # labelled curves of other runs
         self.setToolTip("Drag along the curve to see earlier generations.")
         self._rows = np.empty((0, len(COLUMNS)))
         self._layer = Layer(self.view, self._draw)
@@ -65,15 +66,21 @@ class Curve(AxesPlot):
         self.snapshot = snapshot
         self._rows = rows = self._rows[:0] if snapshot is None else thinned(snapshot.history)
         heights = self._heights(
-            np.append(rows[:, [BEST, MEAN]], [self.bound or np.nan] * bool(len(rows)))
+            np.append(
+                rows[:, [BEST, MEAN]],
+                [np.nan if self.bound is None else self.bound] * bool(len(rows)),
+            )
         )
-        heights = np.append(
-            heights, self._heights(np.array([each[-1, BEST] for each in self.old_futures]))
-        )
+        others = [*self.old_futures, *(history for _, history in self.earlier)]
+        ends = [each[[-1] if len(rows) else [0, -1], BEST] for each in others]
+        heights = np.append(heights, self._heights(np.concatenate([np.empty(0), *ends])))
         self.getAxis("left").setStyle(showValues=bool(np.isfinite(heights).any()))
         last = max(
             (each[-1, GENERATION] for each in (rows, *self.old_futures) if len(each)), default=0
         )
+        # A far longer earlier run is cut off, or it would squeeze this one against the axis.
+        longest = max((each[-1, GENERATION] for each in others), default=0)
+        last = max(last, min(longest, max(500, 10 * last)))
         # The axis grows in jumps, so that the curve is seen to advance along it.
         width = 20 * 1.25 ** math.ceil(math.log(max(last + 1, 20) / 20, 1.25))
         self.view.setRange(xRange=(0, width), yRange=self.range_of(heights), padding=0)
@@ -89,12 +96,13 @@ class Curve(AxesPlot):
 
     def _draw(self, painter: QPainter, pixels: Pixels) -> None:
         colors, rows = theme.colors, self._rows
+        self._draw_earlier(painter, pixels)
         if self.snapshot is None or len(rows) == 0:
             painter.setPen(QColor(colors.muted))
             painter.drawText(
                 pixels.rect,
                 Qt.AlignmentFlag.AlignCenter,
-                "Press Run to see the progress of each generation",
+                "Press Run to see the progress of each generation" * (not self.earlier),
             )
             return
         self._draw_spread(painter, pixels)
@@ -129,6 +137,22 @@ class Curve(AxesPlot):
             if np.isfinite(line[-1]).all():
                 painter.setPen(pen(color, 6))
                 painter.drawPoint(QPointF(*pixels.of(line[-1])))
+
+    def _draw_earlier(self, painter: QPainter, pixels: Pixels) -> None:
+        colors, metrics = theme.colors, painter.fontMetrics()
+        inks = colors.purple, colors.green, colors.muted
+        ends = [pixels.of(self._line(own[-1:], own[-1:, BEST]))[0, 1] for _, own in self.earlier]
+        is_low = bool(ends) and np.nan_to_num(np.mean(ends)) < pixels.rect.height() / 2
+        top = pixels.rect.height() - metrics.height() * (len(ends) + 0.5) if is_low else 0
+        for row, ((name, history), ink) in enumerate(zip(self.earlier, inks, strict=False), 1):
+            painter.setPen(pen(faded(ink, 0.55), 1.6))
+            draw_line(painter, pixels, self._line(history, history[:, BEST]))
+            text = metrics.elidedText(
+                f"─ Earlier: {name}", Qt.TextElideMode.ElideRight, int(0.8 * pixels.rect.width())
+            )
+            painter.setPen(QColor(ink))
+            left = pixels.rect.width() - metrics.horizontalAdvance(text) - 4
+            painter.drawText(QPointF(left, top + row * metrics.height()), text)
 
     def _draw_spread(self, painter: QPainter, pixels: Pixels) -> None:
         """Shade one standard deviation to each side of the mean, but never beyond the best."""

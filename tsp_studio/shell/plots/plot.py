@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen, QPolygonF, QTransform
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFontMetrics, QImage, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtWidgets import QApplication, QWidget
 
 from tsp_core.jit.decorators import Array
 from tsp_studio.shell.theme import theme
@@ -93,11 +93,17 @@ class NumberAxis(pg.AxisItem):
 
 
 class AxesPlot(Plot):
+    widest_tick = "88,888,888"
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.setAxisItems({side: NumberAxis(side) for side in ("left", "bottom")})
-        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("88,888,888") + 6)
         self.getPlotItem().layout.setContentsMargins(0, 6, 14, 2)
+
+    def restyle(self) -> None:
+        super().restyle()
+        metrics = QFontMetrics(QApplication.font())
+        self.getAxis("left").setWidth(metrics.horizontalAdvance(self.widest_tick) + 6)
 
     def name_axes(self, across: str, up: str) -> None:
         for side, name in (("bottom", across), ("left", up)):

@@ -1,15 +1,14 @@
-"""Draws pictures of a population and of a birth."""
+"""Draws pictures with plain functions, and the bits of a population among them."""
 
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from tsp_core.engine.birth import BOTH, NEW, PLAIN, A, B, Strip
+from tsp_core.engine.birth import BOTH, NEW, PLAIN, A, B
 from tsp_core.jit.decorators import Array
-from tsp_studio.shell.plots.plot import pen
 from tsp_studio.shell.theme import faded, theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -48,7 +47,7 @@ class Sketch(QWidget):
                 self.draw(painter, QRectF(self.rect()).adjusted(12, 10, -12, -10))
 
 
-def _write(
+def write(
     painter: QPainter, box: QRectF, text: str, color: str, alignment: Qt.AlignmentFlag = _CENTRED
 ) -> None:
     """Text that does not fit is left out."""
@@ -56,49 +55,6 @@ def _write(
     if metrics.horizontalAdvance(text) <= box.width() and metrics.ascent() <= box.height():
         painter.setPen(QColor(color))
         painter.drawText(box, alignment, text)
-
-
-def draw_wheel(shares: Array, chosen: tuple[int, int], painter: QPainter, area: QRectF) -> None:
-    side, colors = min(area.width(), area.height()), theme.colors
-    disc = QRectF(0, 0, side, side)
-    disc.moveCenter(area.center())
-    angles = np.rint(np.append(0, np.cumsum(shares)) * 5760).astype(int).tolist()
-    painter.setPen(pen(colors.canvas))
-    painter.setBrush(QColor(colors.border))
-    for member in (*range(min(len(shares), 400)), *chosen[::-1]):
-        painter.setBrush(
-            origin_color(A if member == chosen[0] else B if member == chosen[1] else PLAIN)
-        )
-        painter.drawPie(disc, angles[member], angles[member + 1] - angles[member])
-
-
-def draw_strips(
-    strips: list[Strip], cuts: tuple[int, ...], painter: QPainter, area: QRectF
-) -> None:
-    colors, line = theme.colors, painter.fontMetrics().height()
-    pitch, width = (
-        min(area.height() / len(strips), 3.6 * line),
-        min(area.width() / max(len(s.cells) for s in strips), 80),
-    )
-    for row, strip in enumerate(strips):
-        top = area.top() + row * pitch
-        _write(
-            painter,
-            QRectF(area.left(), top, area.width(), line),
-            strip.label,
-            colors.muted,
-            Qt.AlignmentFlag.AlignLeft,
-        )
-        for slot, (cell, origin) in enumerate(zip(strip.cells, strip.origins, strict=True)):
-            box = QRectF(area.left() + slot * width, top + line, width - 1, pitch - line - 5)
-            painter.fillRect(box, origin_color(origin))
-            _write(painter, box, cell, colors.text if origin == PLAIN else colors.on_accent)
-    painter.setPen(pen(colors.red, 2, dashed=True))
-    for cut in cuts:
-        x = area.left() + cut * width
-        painter.drawLine(
-            QPointF(x, area.top() + line), QPointF(x, area.top() + pitch * len(strips))
-        )
 
 
 def draw_genes(bits: Array, points: Array, values: Array, painter: QPainter, area: QRectF) -> None:
@@ -115,7 +71,7 @@ def draw_genes(bits: Array, points: Array, values: Array, painter: QPainter, are
         QRectF(left + 0.24 * area.width(), area.top(), 0.18 * area.width(), line),
     )
     for box, title in zip(columns, ("decoded", "value"), strict=True):
-        _write(painter, box, title, colors.muted)
+        write(painter, box, title, colors.muted)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     stride = int(np.ceil(line / height))
     for row, genes in enumerate(bits.tolist()):
@@ -126,13 +82,13 @@ def draw_genes(bits: Array, points: Array, values: Array, painter: QPainter, are
             )
             painter.fillRect(box, faded(colors.accent, 1.0 if bit else 0.12))
             if width > 9:
-                _write(painter, box, str(bit), colors.on_accent if bit else colors.muted)
+                write(painter, box, str(bit), colors.on_accent if bit else colors.muted)
         decoded = ", ".join(f"{value:.3g}" for value in points[row, :2]) + "…" * (
             points.shape[1] > 2
         )
         for box, text in (
             zip(columns, (decoded, f"{values[row]:.4g}"), strict=True) if row % stride == 0 else ()
         ):
-            _write(
+            write(
                 painter, QRectF(box.left(), top, box.width(), max(height, line)), text, colors.text
             )

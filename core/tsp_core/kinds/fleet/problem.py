@@ -9,7 +9,7 @@ import numpy as np
 from tsp_core.engine.problem import VALUE, VIOLATION, Problem
 from tsp_core.errors import InputError, quoted
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.fleet.algorithms.improving import improved
+from tsp_core.kinds.fleet.local_search.improving import improved
 from tsp_core.kinds.fleet.model import (
     ANY_VEHICLE,
     UNSERVED,

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.errors import InputError
 from tsp_core.kinds.fleet.problem import TOTAL, FleetProblem
 from tsp_core.kinds.fleet.rounds import Round, Unserved, rounds_of, unserved_in

@@ -12,7 +12,8 @@ import numpy as np
 from tsp_core.engine.keywords import checks_keywords
 from tsp_core.engine.outcome import Outcome
 from tsp_core.engine.problem import VIOLATION
-from tsp_core.engine.run import Run, Snapshot
+from tsp_core.engine.run import Run
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.stopping import Limits, Reason
 from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array

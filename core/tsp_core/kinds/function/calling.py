@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tsp_core.engine.processes import CallFailed, Processes, ScriptError, own_processes
 from tsp_core.errors import InputError, listed, quoted
 from tsp_core.jit.decorators import Array
 from tsp_core.jit.threads import MAX_THREADS
 from tsp_core.kinds.function.callables import Arguments, BatchFunction, plain_answer, process_pool
 from tsp_core.kinds.function.command import Command
 from tsp_core.kinds.function.parameters import Space
-from tsp_core.kinds.function.processes import CallFailed, Processes, ScriptError, own_processes
 from tsp_core.kinds.function.script import Script
 from tsp_core.kinds.function.trials import Call, Trials
 from tsp_core.tables.files import read_bytes

@@ -12,10 +12,10 @@ from typing import IO, Any
 
 import numpy as np
 
+from tsp_core.engine.processes import CallFailed, Processes, ScriptError
 from tsp_core.errors import InputError, quoted
 from tsp_core.kinds.function.callables import Arguments
 from tsp_core.kinds.function.parameters import value_text
-from tsp_core.kinds.function.processes import CallFailed, Processes, ScriptError
 
 _PLACEHOLDER = re.compile(r"(?<![{$])\{([^\W\d]\w*)\}")
 _TAIL_BYTES = 1_000_000

@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 
 from tsp_core.engine.variables import Variable
+from tsp_core.kinds.function.exercises.exercise import Exercise
+from tsp_core.kinds.function.exercises.flow_shop import FlowShop
+from tsp_core.kinds.function.exercises.knapsack import Knapsack
+from tsp_core.kinds.function.exercises.queens import Queens
 from tsp_core.kinds.function.outputs import Constraint, Objective
+from tsp_core.kinds.function.parameters import Bits
 from tsp_core.kinds.function.problem import FunctionProblem
 
 
@@ -67,7 +72,7 @@ GALLERY = dict(
             ["shell >= 0.0193*r", "head >= 0.00954*r", "pi*r^2*length + 4/3*pi*r^3 >= 1296000"],
         ),
         _entry("x² on 0..31", "x^2", _alike("x", 0, 31, 1), maximize=True),
-        _entry("OneMax", "sum(x[i])", _alike(40, 0, 1, 1), maximize=True),
+        _entry("OneMax", "sum(x[i])", Bits(40).variables("x"), maximize=True),
         _entry("ZDT1", f"x[1]; {_ZDT_G}*(1 - sqrt(x[1]/{_ZDT_G}))", _alike(30, 0, 1)),
         _entry(
             "ZDT3",
@@ -89,3 +94,10 @@ GALLERY = dict(
         ),
     ]
 )
+EXERCISES: dict[str, type[Exercise]] = {each.title: each for each in (Knapsack, Queens, FlowShop)}
+
+
+def example(name: str) -> FunctionProblem:
+    if name not in EXERCISES:
+        return GALLERY[name]
+    return FunctionProblem.of_exercise(EXERCISES[name].of_size(EXERCISES[name].sizes[1]))

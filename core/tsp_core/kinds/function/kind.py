@@ -9,7 +9,7 @@ import numpy as np
 from tsp_core.engine.config import FULL_SPEED, Preset, RunConfig
 from tsp_core.engine.kind import Call, Export, Kind
 from tsp_core.engine.problem import VIOLATION
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.stopping import Limits
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.function.command import Command
@@ -40,14 +40,12 @@ def points_csv(run: Snapshot[FunctionProblem]) -> str:
 
 
 def _source_text(source: Any) -> str:
-    return (
-        f"{source.path}:{source.function}"
-        if isinstance(source, Script)
-        else getattr(source, "name", source)
-    )
+    return str(source) if isinstance(source, Script) else getattr(source, "name", source)
 
 
-def _command(problem: FunctionProblem, file: Path | None) -> list[str]:
+def _command(problem: FunctionProblem, file: Path | None) -> list[str] | None:
+    if problem.exercise is not None:
+        return None
     words, model, calling = ["optimize"], problem.model, problem.calling
     words += ["--command"] * isinstance(model, Command) + [_source_text(model)] * (
         model is not None
@@ -76,7 +74,11 @@ def _call(problem: FunctionProblem, file: Path | None) -> Call | None:
         "equality_tolerance": problem.equality_tolerance,
     }
     formulas = [each.label for each in problem.objectives]
-    return ("minimize", [formulas, bounds], description) if problem.is_typed else None
+    return (
+        ("minimize", [formulas, bounds], description)
+        if problem.is_typed and problem.exercise is None
+        else None
+    )
 
 
 def _diversity(problem: FunctionProblem, points: Array) -> float:
@@ -101,6 +103,7 @@ FUNCTION = Kind(
         "ep": f"{__package__}.algorithms.strategies:EvolutionaryProgramming",
         "cmaes": f"{__package__}.algorithms.cmaes:CmaEs",
         "de": f"{__package__}.algorithms.differential:DifferentialEvolution",
+        "pso": f"{__package__}.algorithms.swarm:ParticleSwarm",
         "hill-climb": f"{__package__}.algorithms.walk:PointClimb",
         "annealing": f"{__package__}.algorithms.walk:PointAnnealing",
     },
@@ -159,6 +162,42 @@ FRONT = replace(
     has_single_value=False,
     curve_label="Hypervolume: the space that the front covers",
     warm_up_cases={"usual": lambda: _example("Three objectives (DTLZ2)")},
+)
+_ON_BITS = {"representation": "binary", "polish": False}
+BITS = replace(
+    FUNCTION,
+    name="bits",
+    noun="a string of bits",
+    presets={
+        "Watch": Preset(
+            "Strings of bits are crossed and flipped, slowly enough to follow.",
+            RunConfig(
+                "ga",
+                _ON_BITS
+                | {
+                    "population": 80,
+                    "crossover": "uniform",
+                    "tournament_size": 2,
+                    "mutation_rate": 0.02,
+                },
+            ),
+            pace=10,
+        ),
+        "Textbook": Preset(
+            "The classic genetic algorithm: roulette, one cut and bit flips.",
+            RunConfig(
+                "ga",
+                _ON_BITS
+                | {"selection": "roulette", "crossover": "one-point", "mutation_rate": 0.02},
+                Limits(generations=200),
+            ),
+            pace=20,
+        ),
+        "Fastest": Preset("The best string in the fewest evaluations.", RunConfig(), FULL_SPEED),
+    },
+    contenders=("ga", "annealing"),
+    diversity=lambda problem, points: float(2 * points.std(axis=0).mean()),
+    warm_up_cases={"usual": lambda: _example("OneMax")},
 )
 ORDERING = replace(
     FUNCTION,

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from tsp_core.engine.formulas import evaluation, postfix
-from tsp_core.engine.formulas.relations import forgiving_rounding, sides_of
+from tsp_core.engine.formulas.relations import sides_of
 from tsp_core.engine.formulas.syntax import (
     Node,
 )
@@ -39,7 +39,9 @@ from tsp_core.kinds.function.calling import (
     batch_outputs,
     inputs_of,
 )
+from tsp_core.kinds.function.code import code_of
 from tsp_core.kinds.function.command import Command
+from tsp_core.kinds.function.exercises.exercise import Exercise
 from tsp_core.kinds.function.grading import OUTPUTS, grade
 from tsp_core.kinds.function.outputs import (
     Constraint,
@@ -50,7 +52,6 @@ from tsp_core.kinds.function.outputs import (
     variable_names,
 )
 from tsp_core.kinds.function.parameters import Space
-from tsp_core.kinds.function.processes import abort_processes, end_own_processes
 from tsp_core.kinds.function.script import Script
 from tsp_core.kinds.function.trials import Trials
 
@@ -69,15 +70,24 @@ class FunctionProblem(Problem):
     model: Called | None = None  # gives the names in formulas that are no variables
     calling: Calling = field(default_factory=Calling)
     trials: Trials | None = field(default_factory=Trials)  # None calls for every point, in batches
+    exercise: Exercise | None = None  # it gives named outputs too, and costs nothing
 
     @property
     def kind(self) -> str:
         if len(self.objectives) > 1:
             return "front"
-        return (
-            "ordering"
-            if self.variables and self.space.orders == [slice(0, len(self.variables))]
-            else "function"
+        if len(self.space.columns) == 1 and self.variables[0].group:
+            return "ordering" if self.space.orders else "bits"
+        return "function"
+
+    @staticmethod
+    def of_exercise(exercise: Exercise, title: str = "") -> "FunctionProblem":
+        return FunctionProblem(
+            tuple(v for name, own in exercise.parameters().items() for v in own.variables(name)),
+            (Objective(exercise.outputs[0], exercise.maximize),),
+            tuple(map(Constraint, exercise.constraints())),
+            title=title or exercise.title,
+            exercise=exercise,
         )
 
     @cached_property
@@ -194,7 +204,7 @@ class FunctionProblem(Problem):
     @cached_property
     def model_outputs(self) -> list[str]:
         if self.model is None:
-            return []
+            return [] if self.exercise is None else list(self.exercise.outputs)
         return [
             name
             for name in variable_names(self.outputs, self.dimensions, self.names)
@@ -277,42 +287,13 @@ class FunctionProblem(Problem):
     @cached_property
     def code(self) -> tuple[Array, int]:
         """Return the formulas' postfix code and the depth of its stack."""
-        formulas = expanded(self.outputs, self.dimensions, self.names)
-        for name in sorted(
-            set().union(*map(postfix.names_in, formulas)) - {*self.names, *self.model_outputs}
-        ):
-            is_product = len(name) > 1 and set(name) <= set(self.names)
-            hint = f" For a product, write {'*'.join(name)}." if is_product else ""
-            raise InputError(f"The variable {name} has no bounds.{hint}")
-        used = set().union(*map(postfix.names_in, formulas))
-        for column, each in enumerate(self.variables):
-            if each.choices and each.name in used and column not in self.space.numbers:
-                raise InputError(
-                    f"{each.name} is a choice among words, which a formula cannot use."
-                )
-        # For discrete variables, 0.1 + 0.2 <= 0.3 must hold, so rounding errors are forgiven. An
-        # inequality with a continuous variable is tested exactly.
-        sliding = {
-            each.name
-            for each in self.variables
-            if each.step is None and each.low < each.high and not each.is_key
-        } | set(self.model_outputs)
-        outputs = [
-            each._replace(source=forgiving_rounding(each.source))
-            if isinstance(each.source, Node)
-            and each.relation
-            and (
-                (each.is_equality and self.equality_tolerance is None)
-                or sliding.isdisjoint(postfix.names_in(steps))
-            )
-            else each
-            for each, steps in zip(self.outputs, formulas, strict=True)
-        ]
-        formulas = (
-            expanded(outputs, self.dimensions, self.names) if outputs != self.outputs else formulas
+        return code_of(
+            self.outputs,
+            self.space,
+            self.dimensions,
+            self.model_outputs,
+            self.equality_tolerance is None,
         )
-        code = postfix.assemble(formulas, self.names + self.model_outputs)
-        return code, evaluation.stack_depth(code)
 
     def check(self) -> None:
         if not self.objectives:
@@ -341,6 +322,8 @@ class FunctionProblem(Problem):
 
     def score(self, candidates: Array) -> Array:
         values = self.space.values(candidates)
+        if self.exercise is not None:
+            return self.scores_of(values, self.exercise.outputs_of(values))
         if not self.sources:
             return self.scores_of(values, values[:, :0])
         try:
@@ -423,6 +406,7 @@ class FunctionProblem(Problem):
                 "dimensions",
                 "model",
                 "calling",
+                "exercise",
             )
         )
 
@@ -440,9 +424,3 @@ class FunctionProblem(Problem):
                 values[:, column] = old[:, old_column[name]]
         kept = self.space.points(values)
         return self.snapped(np.where(np.isnan(kept), points, kept))
-
-    def abort(self, thread: int) -> None:
-        abort_processes(thread)
-
-    def release(self) -> None:
-        end_own_processes()

@@ -20,6 +20,9 @@ from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.function.calling import Calling
 from tsp_core.kinds.function.command import Command
+from tsp_core.kinds.function.exercises.flow_shop import FlowShop
+from tsp_core.kinds.function.exercises.knapsack import Knapsack
+from tsp_core.kinds.function.exercises.queens import Queens
 from tsp_core.kinds.function.outputs import Constraint, Objective
 from tsp_core.kinds.function.parameters import parameter_text, parse_parameter
 from tsp_core.kinds.function.problem import FunctionProblem
@@ -101,6 +104,7 @@ class FunctionRecord(ProblemRecord):
     workers: int = 1
     call_timeout: float | None = None
     trials: TrialsRecord | None = None
+    exercise: Queens | Knapsack | FlowShop | None = None
 
     @classmethod
     def of(cls, problem: FunctionProblem) -> Self:
@@ -114,6 +118,7 @@ class FunctionRecord(ProblemRecord):
             None if problem.model is None else ObjectiveRecord.of(Objective(problem.model)),
             problem.calling.workers,
             problem.calling.timeout,
+            exercise=problem.exercise,  # type: ignore[arg-type]
         )
 
     def add_results(self, problem: FunctionProblem, candidates: list[Array]) -> None:
@@ -132,6 +137,8 @@ class FunctionRecord(ProblemRecord):
             self.trials = TrialsRecord(problem.caller.checksum(), rows) if is_current else None
 
     def problem(self) -> FunctionProblem:
+        if self.exercise is not None:
+            return FunctionProblem.of_exercise(self.exercise, self.title)
         problem = FunctionProblem(
             tuple(self.variables),
             tuple(each.objective() for each in self.objectives),
@@ -175,7 +182,13 @@ class FunctionRecord(ProblemRecord):
             {key: value for key, value in own.items() if key not in later or value}
             for own in fields["variables"]
         ]
-        unused = {"model": None, "workers": 1, "call_timeout": None, "trials": None}
+        unused = {
+            "model": None,
+            "workers": 1,
+            "call_timeout": None,
+            "trials": None,
+            "exercise": None,
+        }
         return {key: value for key, value in fields.items() if unused.get(key, ...) != value}
 
 

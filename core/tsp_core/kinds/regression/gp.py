@@ -6,11 +6,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tsp_core.engine.algorithm import Context, Front
+from tsp_core.engine.birth import Stage
 from tsp_core.engine.formulas.operations import NUMBER, OPERATIONS
 from tsp_core.engine.problem import VALUE
 from tsp_core.engine.settings import setting
 from tsp_core.engine.stopping import Reason, Stop
+from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array, kernel, signed
+from tsp_core.kinds.regression.birth import grafting
 from tsp_core.kinds.regression.formula import recommended_row
 from tsp_core.kinds.regression.problem import MAX_TREE_SIZE, FitProblem
 from tsp_core.kinds.regression.scaling import SIZE
@@ -18,10 +21,11 @@ from tsp_core.operators import trees
 from tsp_core.operators.genetic import (
     GaSettings,
     GeneticAlgorithm,
-    Genome,
     population_setting,
     with_default,
 )
+from tsp_core.operators.genome import Genome
+from tsp_core.operators.offspring import OffspringTrace
 from tsp_core.operators.operator import Report
 
 FitContext = Context[FitProblem]
@@ -66,8 +70,6 @@ class GpSettings(GaSettings):
 
 
 class TreeGenome(Genome[GpSettings]):
-    shows_births = False
-
     def __init__(self, problem: FitProblem, size: int, number_share: float) -> None:
         operations = [OPERATIONS[name] for name in problem.functions]
         unary, binary = (
@@ -88,7 +90,11 @@ class TreeGenome(Genome[GpSettings]):
     def cross(self, parents: Array, settings: GpSettings, stream: Array, report: Report) -> Array:
         children = np.empty_like(parents)
         trees.cross_subtrees(
-            self._shaped(parents), settings.crossover_rate, stream, self._shaped(children)
+            self._shaped(parents),
+            settings.crossover_rate,
+            stream,
+            self._shaped(children),
+            report.table("subtrees", len(parents), 4),
         )
         return children
 
@@ -100,6 +106,12 @@ class TreeGenome(Genome[GpSettings]):
             stream,
             np.empty((2, self._size, 2)),
         )
+
+    def typed(self, text: str, problem: FitProblem) -> Array:
+        raise InputError("A first population of formulas cannot be typed.")
+
+    def variation(self, trace: OffspringTrace, child: int, problem: FitProblem) -> list[Stage]:
+        return grafting(trace, child, problem.names)
 
     def fitting(self, candidates: Array) -> Array:
         """Return the candidates that are small enough, padded or cut to this genome's length."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.errors import InputError
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.algorithms.bound.ascent import MAX_BOUND_STOPS

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tsp_core.engine.birth import BOTH, NEW, A, B, Stage
+from tsp_core.engine.birth import BOTH, NEW, PLAIN, A, B, Stage
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.diversity import edge_keys, edges_of
 from tsp_core.kinds.tour.graph import Graph
@@ -52,6 +52,7 @@ def edge_assembly(mating: Sequence[Array], problem: TourProblem, child_number: i
             "A cycle",
             f"Where they differ, legs of A and B alternate in cycles. This one has {len(cycle)}.",
             edges=layers_of(size, plain=a - cycle, A=cycle & a, B=cycle & b),
+            meanings={PLAIN: "the rest of A"},
         ),
         Stage(
             "Exchange",
@@ -62,6 +63,7 @@ def edge_assembly(mating: Sequence[Array], problem: TourProblem, child_number: i
             "Repair",
             repair,
             edges=layers_of(size, both=child & loose, new=child - loose, plain=loose - child),
+            meanings={BOTH: "kept", NEW: "added", PLAIN: "removed"},
         ),
         inheritance(a, b, child, size),
     ]

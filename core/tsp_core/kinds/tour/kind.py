@@ -82,6 +82,7 @@ ROUTE = Kind(
         "eax": f"{__package__}.algorithms.eax.search:Eax",
         "lk": f"{__package__}.algorithms.lk.search:LinKernighan",
         "ga": f"{__package__}.algorithms.ga:TourGa",
+        "aco": f"{__package__}.algorithms.ants:AntColony",
         "hill-climb": f"{__package__}.algorithms.walk:TourClimb",
         "annealing": f"{__package__}.algorithms.walk:TourAnnealing",
     },

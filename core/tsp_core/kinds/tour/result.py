@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from tsp_core.engine.outcome import Outcome
-from tsp_core.engine.run import Snapshot
+from tsp_core.engine.snapshot import Snapshot
 from tsp_core.engine.stopping import Reason
 from tsp_core.errors import InputError, NoRouteError, quoted
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.tour.algorithms.bound.ascent import meets_bound
+from tsp_core.kinds.tour.formats.drawing import Paper
 from tsp_core.kinds.tour.formats.layouts import Reading
 from tsp_core.kinds.tour.formats.map_links import BROWSER_WAYPOINTS
 from tsp_core.kinds.tour.problem import TourProblem
@@ -28,17 +29,25 @@ class Travelled(Outcome):
     read: str = ""  # one sentence on how the input was read
     notes: list[str] = field(default_factory=list)
     waypoints: int = field(default=BROWSER_WAYPOINTS, repr=False)  # in each map link
+    paper: Paper = field(default_factory=Paper, repr=False)  # of a line drawing
 
     @property
     def left_out(self) -> list[LeftOut]:
         return []
 
-    def save(self, path: FilePath, waypoints: int = BROWSER_WAYPOINTS) -> None:
+    def save(
+        self,
+        path: FilePath,
+        waypoints: int = BROWSER_WAYPOINTS,
+        page: str = "square",
+        flip_y: bool = False,
+    ) -> None:
         """Export the result in the format that the file's ending names.
 
-        Each map link has at most `waypoints` stops between its two ends.
+        Each map link has at most `waypoints` stops between its two ends. An SVG drawing fits the
+        `page` "a4", "a3" or "letter", or with "true" takes one unit as a millimetre.
         """
-        Outcome.save(replace(self, waypoints=waypoints), path)
+        Outcome.save(replace(self, waypoints=waypoints, paper=Paper(page, flip_y)), path)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

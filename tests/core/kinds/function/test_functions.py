@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import tsp_core
+from tsp_core.engine.processes import ScriptError
 from tsp_core.engine.registry import find_kind
 from tsp_core.engine.run import Run
 from tsp_core.kinds.function.callables import RUN_MODES
 from tsp_core.kinds.function.gallery import GALLERY
-from tsp_core.kinds.function.processes import ScriptError
 from tsp_core.kinds.function.script import Script
 
 EVERY = list(find_kind("function").algorithms)

@@ -10,9 +10,9 @@ from tsp_core.engine.run import Run
 from tsp_core.kinds.tour.algorithms.auto import rounds, search
 from tsp_core.kinds.tour.algorithms.bound.ascent import alpha_nearest, lower_bounds
 from tsp_core.kinds.tour.algorithms.eax.population import Population
-from tsp_core.kinds.tour.api import load_route
 from tsp_core.kinds.tour.generators import clustered_cities
 from tsp_core.kinds.tour.graph import Graph
+from tsp_core.kinds.tour.loading import load_route
 from tsp_core.kinds.tour.neighbours import nearest_neighbours
 
 

@@ -113,7 +113,7 @@ def test_constraints_are_honoured_as_brute_force_would(algorithm):
         )
         assert tour.length == pytest.approx(sum(table[a][b] for a, b in legs))
         misses += tour.length > best + 1e-6
-    assert misses <= {"hill-climb": 15, "annealing": 8, "ga": 4}.get(algorithm, 0)
+    assert misses <= {"hill-climb": 15, "annealing": 8, "ga": 4, "aco": 4}.get(algorithm, 0)
 
 
 @pytest.mark.parametrize("algorithm", EVERY)

@@ -15,11 +15,11 @@ from tsp_core.engine.algorithm import Context
 from tsp_core.engine.settings import Settings, setting
 from tsp_core.jit.decorators import Array, search_clock
 from tsp_core.kinds.fleet.algorithms.crossover import exchange_routes
-from tsp_core.kinds.fleet.algorithms.improving import improved, run_all, tasks_for
 from tsp_core.kinds.fleet.algorithms.memetic import PlanSearch
 from tsp_core.kinds.fleet.algorithms.population import Population
 from tsp_core.kinds.fleet.algorithms.schedules import usual_schedule
 from tsp_core.kinds.fleet.birth import route_exchange
+from tsp_core.kinds.fleet.local_search.improving import improved, run_all, tasks_for
 from tsp_core.kinds.fleet.model import UNSERVED, vehicles_of
 from tsp_core.kinds.fleet.problem import FleetProblem
 

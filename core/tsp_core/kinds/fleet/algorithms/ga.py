@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsp_core.engine.algorithm import Context
-from tsp_core.engine.birth import Stage
+from tsp_core.engine.birth import A, Stage
 from tsp_core.errors import InputError, counted
 from tsp_core.jit.decorators import Array, kernel
 from tsp_core.kinds.fleet.algorithms.memetic import curve_point
@@ -108,6 +108,8 @@ class FleetGaSettings(OrderSettings):
 
 
 class GiantTour(OrderGenome[FleetGaSettings]):
+    item = "stop"
+
     def __init__(self, problem: FleetProblem) -> None:
         self._problem, self.length = problem, len(problem.wanted)
         if self.length < 2 or self.length * len(problem.vehicles) > _MOST_CELLS:
@@ -135,7 +137,7 @@ class GiantTour(OrderGenome[FleetGaSettings]):
         legs = layers_of(len(problem), A=set(leg_keys(problem.vehicles, plan).tolist()))
         routes = counted(len(routes_of(plan)), "route")
         text = f"The giant tour is cut where that costs least, into {routes}."
-        return [Stage("Split", text, edges=legs)]
+        return [Stage("Split", text, edges=legs, meanings={A: "the routes"})]
 
 
 class FleetGa(GeneticAlgorithm[FleetProblem, FleetGaSettings]):

@@ -11,10 +11,10 @@ from tsp_core.engine.problem import mean_and_spread
 from tsp_core.engine.settings import Settings, setting
 from tsp_core.jit.decorators import Array
 from tsp_core.kinds.fleet.algorithms.crossover import exchange_routes
-from tsp_core.kinds.fleet.algorithms.improving import INSERTION_ONLY, improved, run_all, tasks_for
 from tsp_core.kinds.fleet.algorithms.population import Population
 from tsp_core.kinds.fleet.algorithms.schedules import usual_schedule
 from tsp_core.kinds.fleet.birth import route_exchange
+from tsp_core.kinds.fleet.local_search.improving import INSERTION_ONLY, improved, run_all, tasks_for
 from tsp_core.kinds.fleet.model import UNSERVED
 from tsp_core.kinds.fleet.problem import FleetProblem
 from tsp_core.operators.genetic import rate_setting

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.fleet.algorithms.annealing import Schedule
+from tsp_core.kinds.fleet.local_search.annealing import Schedule
 from tsp_core.kinds.fleet.model import stops_in_order, vehicles_of
 from tsp_core.kinds.fleet.problem import FleetProblem
 

@@ -16,6 +16,7 @@ from tsp_core.kinds.function.algorithms.base import (
     SearchSettings,
     first_points,
 )
+from tsp_core.kinds.function.birth import DifferenceTrace, TrialVectors
 from tsp_core.operators.genetic import population_setting, rate_setting
 from tsp_core.operators.selection import fittest
 
@@ -87,20 +88,23 @@ class DifferentialEvolution(FunctionSearch[DeSettings]):
             weights = np.abs(centres[:, :1] + 0.1 * rng.standard_cauchy((count, 1))).clip(0.02, 1)
             rates = (centres[:, 1:] + 0.1 * rng.standard_normal((count, 1))).clip(0, 1)
         trials = self._trials(context, settings, weights, rates)
-        scores = context.score(trials)
+        scores = context.score(trials.points)
         new_keys, old_keys = np.split(self.keys(np.vstack([scores, self.scores]), settings), 2)
         better, no_worse = new_keys < old_keys, new_keys <= old_keys
+        if context.trace is not None:
+            before = settings.strategy == "best", self.points.copy(), self.scores.copy()
+            context.trace.append(DifferenceTrace(*before, trials, scores, no_worse).story)
         if better.any():
             gains = np.minimum(old_keys[better] - new_keys[better], 1e300)
             self._learn(weights[better, 0], rates[better, 0], gains / gains.max())
             self._losers = np.vstack([self.points[better], self._losers])[: 2 * count]
-        self.points[no_worse], self.scores[no_worse] = trials[no_worse], scores[no_worse]
+        self.points[no_worse], self.scores[no_worse] = trials.points[no_worse], scores[no_worse]
         if (np.ptp(self.points, axis=0) <= 1e-13 * context.problem.spans).all():
             self.give_up()
 
     def _trials(
         self, context: FunctionContext, settings: DeSettings, weights: Array, rates: Array
-    ) -> Array:
+    ) -> TrialVectors:
         points, rng, box = self.points, context.rng, context.problem.box
         count, size = points.shape
         others = points[(np.arange(count) + rng.integers(1, count, size=count)) % count]
@@ -110,14 +114,17 @@ class DifferentialEvolution(FunctionSearch[DeSettings]):
             pool = np.vstack([points, self._losers])
         else:
             bases, pool = points[rng.permutation(count)], points
-        mutants = bases + weights * (others - pool[rng.integers(len(pool), size=count)])
+        subtracted = pool[rng.integers(len(pool), size=count)]
+        mutants = bases + weights * (others - subtracted)
         if box[STEP].any():  # so that a move of less than half a step has its chance
             mutants += box[STEP] * (rng.random(points.shape) - 0.5)
         inside = mutants.clip(box[LOW], box[HIGH])
         mutants = np.where((inside == mutants) | (box[STEP] > 0), inside, (inside + points) / 2)
+        mutants = context.problem.snapped(mutants)
         changed = rng.random(points.shape) < rates
         changed[np.arange(count), rng.integers(size, size=count)] = True
-        return context.problem.snapped(np.where(changed, mutants, points))
+        trials = np.where(changed, mutants, points)
+        return TrialVectors(weights, bases, others, subtracted, mutants, changed, trials)
 
     def _learn(self, weights: Array, rates: Array, gains: Array) -> None:
         self._memory[self._turn % _MEMORIES] = (

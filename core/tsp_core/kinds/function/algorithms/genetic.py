@@ -12,12 +12,13 @@ from tsp_core.operators import bits, reals
 from tsp_core.operators.genetic import (
     GaSettings,
     GeneticAlgorithm,
-    Genome,
     population_setting,
     rate_setting,
     selection_setting,
 )
+from tsp_core.operators.genome import Genome
 from tsp_core.operators.operator import Operator, Report
+from tsp_core.operators.plain import GeneRule
 
 _BITS_ONLY = ("representation", ("gray", "binary"))
 
@@ -57,7 +58,16 @@ class FunctionGaSettings(SearchSettings, GaSettings):
         "Crossover",
         "Parents exchange the bits after one cut, those between two cuts, or a random half.",
         choices=bits.CROSSOVERS.labels,
+        takes_code=True,
         only_if=_BITS_ONLY,
+    )
+    mutation: str = setting(
+        "usual",
+        "Mutation",
+        "Bits are flipped, and real genes nudged. With a mutation of your own, the mutation rate is"
+        " the share of the children that get it.",
+        choices={"usual": "Flip or nudge"},
+        takes_code=True,
     )
     bits: int = setting(
         24,
@@ -91,6 +101,22 @@ class RealGenome(Genome[Any]):
     def mutation_chance(self, settings: Any) -> float:
         return settings.mutation_rate
 
+    def cells(self, genes: Array) -> Array:
+        snap(self._box, inside := genes.copy())
+        return inside
+
+    def of_cells(self, cells: Array) -> Array:
+        return self.cells(cells)
+
+    def crossover(self, settings: Any) -> Operator | str:
+        return (
+            "In a crossed pair, about half of the genes are blended by SBX: the parents' values"
+            " move together or apart, and may swap."
+        )
+
+    def mutation(self, settings: Any) -> str:
+        return "A gene may be nudged, mostly by a little."
+
 
 class BitGenome(RealGenome):
     def __init__(self, problem: FunctionProblem, settings: FunctionGaSettings) -> None:
@@ -110,6 +136,16 @@ class BitGenome(RealGenome):
 
     def cells(self, genes: Array) -> Array:
         return self.coding.unpack(genes)
+
+    def of_cells(self, cells: Array) -> Array:
+        return self.coding.pack(cells)
+
+    @property
+    def rule(self) -> GeneRule:
+        return GeneRule(self.coding.length, highest=1)
+
+    def mutation(self, settings: Any) -> str:
+        return "Each bit may be flipped."
 
     def mutate(self, genes: Array, settings: FunctionGaSettings, stream: Array) -> None:
         self.coding.flip(

@@ -17,6 +17,7 @@ from tsp_core.kinds.function.algorithms.base import (
     bounced,
     first_points,
 )
+from tsp_core.kinds.function.birth import StrategyTrace
 from tsp_core.operators.genetic import population_setting
 from tsp_core.operators.selection import fittest
 
@@ -123,9 +124,14 @@ class EvolutionStrategy(SelfAdapting[EsSettings]):
         shape = (count, self.points.shape[1])
         share = 0.5 if settings.recombination == "intermediate" else rng.integers(2, size=shape)
         points = share * self.points[first] + (1 - share) * self.points[second]
-        pool = self.mutants(context, points, (self.steps[first] + self.steps[second]) / 2)
+        inherited = (self.steps[first] + self.steps[second]) / 2
+        pool = self.mutants(context, points, inherited)
         pool = self.with_parents(pool) if settings.survival == "plus" else pool
-        self.keep(pool, fittest(self.keys(pool[2], settings), settings.population))
+        survivors = fittest(self.keys(pool[2], settings), settings.population)
+        if context.trace is not None:
+            before = self.points[first], self.points[second], points, inherited
+            context.trace.append(StrategyTrace(*before, pool[1], pool[0], pool[2], survivors).story)
+        self.keep(pool, survivors)
 
 
 class EvolutionaryProgramming(SelfAdapting[EpSettings]):

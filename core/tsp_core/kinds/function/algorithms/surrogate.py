@@ -60,6 +60,8 @@ class SurrogateSearch:
             None if noise.may_be_noisy(problem) and budget >= 15 else False
         )
         self._fruitless = 0  # steps near the best since the last that gained
+        self._stagnant = 0  # the same, of all steps
+        self._first = 0  # the row at which the present attempt began
         self._chosen: Array | None = None  # with noise, the point to recommend
 
     def step(self, context: FunctionContext) -> None:
@@ -67,7 +69,9 @@ class SurrogateSearch:
         left = budget - context.evaluations
         left = left if left > 0 else budget - context.evaluations % budget  # it has been restarted
         count, is_single = min(problem.calling.workers, left), len(problem.objectives) == 1
-        is_defined = np.isfinite(self.scores[:, VIOLATION])
+        if is_single and self._is_noisy is False:
+            self._restart_if_stuck(context, left, budget)
+        is_defined = np.isfinite(self.scores[self._first :, VIOLATION])
         if len(self._design) or is_defined.sum() < 3:
             points = np.vstack([self._design, problem.random_points(count, context.rng)])[:count]
             self._design = self._design[count:]
@@ -89,6 +93,19 @@ class SurrogateSearch:
         if not is_single:
             self._report_front(context)
 
+    def _restart_if_stuck(self, context: FunctionContext, left: int, budget: int) -> None:
+        """Begin again with new points and no memory, which would lead back to the same basin.
+
+        The last calls go to the best basin of all.
+        """
+        size = len(context.problem.space.columns)
+        if self._first and left <= budget // 10:
+            self._first = self._fruitless = 0
+        elif self._stagnant >= 8 + 4 * size and left > budget // 10 + 6 * size + 10:
+            self._first, self._stagnant, self._fruitless = len(self.points), 0, 0
+            self._design = _spread_out(context.problem, 3 * size + 2, context.rng)
+            self._shapes, self._fitted_at = {False: {}, True: {}}, {False: 0, True: 0}
+
     def _add(self, points: Array, scores: Array) -> None:
         self.points, self.scores = (
             np.vstack([self.points, points]),
@@ -96,7 +113,7 @@ class SurrogateSearch:
         )
 
     def _best_row(self) -> int:
-        return int(np.lexsort(self.scores[:, :OUTPUTS].T)[0])
+        return self._first + int(np.lexsort(self.scores[self._first :, :OUTPUTS].T)[0])
 
     def _test_for_noise(self, context: FunctionContext) -> None:
         problem, row = context.problem, self._best_row()
@@ -149,8 +166,9 @@ class SurrogateSearch:
         share = 0.65 if self._fruitless < 6 + 2 * size else 0.15
         before, turns = self.scores[self._best_row()], []
         for _ in range(count):
-            is_near = is_single and len(points) > 8 + 5 * size and rng.random() < share
-            forecast, basis = self._forecast(problem, points, scores, is_near, self._centre())
+            own = points[self._first :], scores[self._first :]
+            is_near = is_single and len(own[0]) > 8 + 5 * size and rng.random() < share
+            forecast, basis = self._forecast(problem, *own, is_near, self._centre())
             parents = (
                 self._centre()[np.newaxis]
                 if is_single or context.front is None
@@ -180,14 +198,20 @@ class SurrogateSearch:
         if not turns:
             raise Stop(Reason.CONVERGED)
         self._add(new := points[len(self.points) :], context.score(new))
-        after = self.scores[self._best_row()]
-        typical = np.median(
-            np.abs(self.scores[np.isfinite(self.scores[:, VALUE]), VALUE] - after[VALUE])
+        self._note_progress(before, turns)
+
+    def _note_progress(self, before: Array, turns: list[bool]) -> None:
+        """A gain is measured against the typical trial, and against the good ones for a restart."""
+        after, values = self.scores[self._best_row()], self.scores[self._first :, VALUE]
+        if after[VIOLATION] < before[VIOLATION] or self._is_noisy:
+            self._fruitless = self._stagnant = 0
+            return
+        good, typical = np.quantile(np.abs(values[np.isfinite(values)] - after[VALUE]), [0.3, 0.5])
+        gain = before[VALUE] - after[VALUE]
+        self._fruitless = 0 if gain > 1e-4 * typical else self._fruitless + sum(turns)
+        self._stagnant = (
+            0 if gain > 0.003 * good or after[VIOLATION] else self._stagnant + len(turns)
         )
-        has_gained = (
-            after[VIOLATION] < before[VIOLATION] or before[VALUE] - after[VALUE] > 1e-4 * typical
-        )
-        self._fruitless = 0 if has_gained or self._is_noisy else self._fruitless + sum(turns)
 
     def _evolve(
         self,

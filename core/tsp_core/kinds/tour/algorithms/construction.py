@@ -3,7 +3,7 @@
 import numpy as np
 
 from tsp_core.jit.decorators import Array, helper, inline, kernel, signed
-from tsp_core.jit.randomness import below, new_stream
+from tsp_core.jit.randomness import below, new_stream, uniform
 from tsp_core.jit.threads import ThreadPool, next_task
 from tsp_core.kinds.tour.algorithms.moves import copy_into
 from tsp_core.kinds.tour.costs import LOCK_SLOTS, NOBODY, Costs, cost
@@ -12,16 +12,25 @@ from tsp_core.kinds.tour.neighbours import Neighbours
 
 _CURVE_REACH = 24
 _VISITED = -2
+_NO_ODDS = np.empty((0, 0))
 
 
 def nearest_neighbour_tours(
-    costs: Costs, near: Neighbours, seeds: Array, pool: ThreadPool
+    costs: Costs, near: Neighbours, seeds: Array, pool: ThreadPool, odds: Array = _NO_ODDS
 ) -> Array:
+    """Build a tour for each seed. With `odds`, each step draws a neighbour by them."""
     tours = np.empty((len(seeds), costs.size), np.int32)
 
     def work(_: int, counter: Array) -> None:
         _build_all(
-            costs, near, seeds, new_stream(), np.empty((costs.size, 2), np.int32), tours, counter
+            costs,
+            near,
+            odds,
+            seeds,
+            new_stream(),
+            np.empty((costs.size, 2), np.int32),
+            tours,
+            counter,
         )
 
     pool.share(work, len(tours))
@@ -33,6 +42,7 @@ def nearest_neighbour_tours(
 def _build_all(
     costs: Costs,
     near: Neighbours,
+    odds: Array,
     seeds: Array,
     stream: Array,
     waiting: Array,
@@ -44,11 +54,13 @@ def _build_all(
         if row >= len(tours):
             return
         stream[0] = seeds[row]
-        _build(costs, near, stream, waiting, tours[row])
+        _build(costs, near, odds, stream, waiting, tours[row])
 
 
 @inline
-def _build(costs: Costs, near: Neighbours, stream: Array, waiting: Array, tour: Array) -> None:
+def _build(
+    costs: Costs, near: Neighbours, odds: Array, stream: Array, waiting: Array, tour: Array
+) -> None:
     """Build a nearest-neighbour tour from a random node, sometimes skipping the nearest.
 
     `waiting` is a scratch buffer of shape (size, 2). It holds the unvisited nodes as a circular
@@ -64,12 +76,17 @@ def _build(costs: Costs, near: Neighbours, stream: Array, waiting: Array, tour: 
         lower, higher = waiting[node, 0], waiting[node, 1]
         waiting[lower, 1], waiting[higher, 0] = higher, lower
         waiting[node, 0] = _VISITED
-        following = _locked_onward(costs, waiting, node)
+        following, total = _locked_onward(costs, waiting, node), 0.0
         for rank in range(near.nodes.shape[1] if following == NOBODY else 0):
             if (
                 waiting[near.nodes[node, rank], 0] != _VISITED
                 and near.nodes[node, rank] != costs.dummy
             ):
+                if len(odds):  # one pass draws among all, as in reservoir sampling
+                    total += odds[node, rank]
+                    is_drawn = uniform(stream) * total <= odds[node, rank]
+                    following = near.nodes[node, rank] if is_drawn else following
+                    continue
                 following = near.nodes[node, rank]
                 if below(stream, 8) > 0:
                     break

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from tsp_core.engine.algorithm import Context
 from tsp_core.engine.birth import Stage
 from tsp_core.engine.settings import setting
@@ -15,9 +17,11 @@ from tsp_core.kinds.tour.diversity import edge_keys
 from tsp_core.kinds.tour.neighbours import Neighbours, nearest_neighbours
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.operators import ordinal
-from tsp_core.operators.genetic import GeneticAlgorithm, Genome, with_default
+from tsp_core.operators.genetic import GeneticAlgorithm, with_default
+from tsp_core.operators.genome import Genome
 from tsp_core.operators.operator import Report
 from tsp_core.operators.orderings import OrderGenome, OrderSettings
+from tsp_core.operators.plain import GeneRule
 
 _PATH_ONLY = ("representation", ("path",))
 
@@ -66,10 +70,12 @@ class TourGenome(Genome[TourGaSettings]):
 
 
 class PathGenome(TourGenome, OrderGenome[TourGaSettings]):
+    item = "city"
+
     def gene_names(self, problem: TourProblem) -> list[str]:
         """Shorten the names, unless that makes two alike: then the stops are numbered."""
         short = [name[:3] for name in problem.stops.names]
-        if len(set(short) - {""}) < len(short):
+        if len(set(short) - {""}) < len(short) or not all(map(str.isalnum, short)):
             short = [str(stop + 1) for stop in range(len(short))]
         return [*short, "·"]
 
@@ -79,6 +85,16 @@ class PathGenome(TourGenome, OrderGenome[TourGaSettings]):
 
 
 class OrdinalGenome(TourGenome):
+    @property
+    def rule(self) -> GeneRule:
+        return GeneRule(self.length, highest=np.arange(self.length)[::-1])
+
+    def crossover(self, settings: TourGaSettings) -> str:
+        return "A crossed child has A's genes up to one cut, and B's after it."
+
+    def mutation(self, settings: TourGaSettings) -> str:
+        return "One gene picks another of the cities that are still unvisited."
+
     def cross(
         self, parents: Array, settings: TourGaSettings, stream: Array, report: Report
     ) -> Array:

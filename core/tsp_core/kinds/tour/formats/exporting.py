@@ -17,7 +17,7 @@ _ON_GLOBE: dict[str, Any] = {
     "applies": lambda problem: problem.places.on_globe,
     "needs": "stops with latitude and longitude",
 }
-# These take any result that has `trips`, `waypoints` and `left_out`.
+# These take any result that has `trips`, `waypoints`, `paper` and `left_out`.
 TRIP_FORMATS = {
     ".html": Export(
         "Driver's page", lambda result: sheet_html(result.trips, result.waypoints, result.left_out)
@@ -28,7 +28,7 @@ TRIP_FORMATS = {
     ".csv": Export(
         "Spreadsheet", lambda result: spreadsheet.route_csv(result.trips, result.left_out)
     ),
-    ".svg": _export("Line drawing", drawing.svg_text),
+    ".svg": Export("Line drawing", lambda result: drawing.svg_text(result.trips, result.paper)),
     ".png": _export("Picture", drawing.png_bytes),
     ".gpx": _export("GPS route", gpx.gpx_text, **_ON_GLOBE),
     ".kml": _export("Google Earth", kml.kml_text, **_ON_GLOBE),

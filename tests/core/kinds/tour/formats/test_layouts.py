@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 
 from tsp_core import AmbiguousError, InputError
-from tsp_core.kinds.tour.api import load_route
+from tsp_core.kinds.tour.loading import load_route
 
 ROUNDS = int(os.environ.get("LAYOUT_ROUNDS", 400))
 NAMES = {

@@ -1,4 +1,4 @@
-"""Keeps track of the processes that score points, so that a time limit or the user can end them."""
+"""Tracks the processes that run users' code, so that a time limit or the user can end them."""
 
 import contextlib
 import os

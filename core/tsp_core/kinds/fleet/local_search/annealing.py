@@ -6,13 +6,13 @@ import numpy as np
 
 from tsp_core.jit.decorators import Array, helper, inline, kernel, signed
 from tsp_core.jit.randomness import below, uniform
-from tsp_core.kinds.fleet.algorithms.exchanges import (
+from tsp_core.kinds.fleet.local_search.exchanges import (
     change_vehicle,
     exchange,
     is_promising,
     partner_of,
 )
-from tsp_core.kinds.fleet.algorithms.strings import (
+from tsp_core.kinds.fleet.local_search.strings import (
     COST_SHARE,
     cheapest_place,
     remove_strings,

@@ -8,7 +8,7 @@ import numpy as np
 from tsp_core.jit.decorators import Array
 from tsp_core.jit.randomness import seeds
 from tsp_core.jit.threads import ThreadPool
-from tsp_core.kinds.fleet.algorithms.annealing import Schedule, anneal
+from tsp_core.kinds.fleet.local_search.annealing import Schedule, anneal
 from tsp_core.kinds.fleet.model import Model, vehicles_of
 from tsp_core.kinds.fleet.routes import Routes, lay_out
 

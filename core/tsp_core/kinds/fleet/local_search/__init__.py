@@ -1,0 +1,1 @@
+"""Improves one plan by string removal and exchanges, under an annealing schedule."""

@@ -1,0 +1,1 @@
+"""Lets users write crossovers, mutations and selections of their own."""
