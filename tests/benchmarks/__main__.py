@@ -4,7 +4,7 @@ import importlib
 import sys
 
 NAMES = ("tours", "classic", "functions", "fit", "experiments", "large", "window", "everything")
-NAMES += ("streets", "fleets", "budgets")
+NAMES += ("streets", "fleets", "budgets", "proofs")
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in NAMES:

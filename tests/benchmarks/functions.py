@@ -112,11 +112,11 @@ def cec(numbers=range(1, 25), seeds=3):
 
 
 def share_of_targets(solve, instances):
-    shares = np.zeros((24, instances))
-    for function, instance in np.ndindex(shares.shape):
-        problem = cocoex.BareProblem("bbob", function + 1, 10, instance + 1)
-        gap = solve(problem, instance + 1) - problem.best_value()
-        shares[function, instance] = (gap <= np.logspace(2, -8, 51)).mean()
+    shares = np.zeros((24, len(instances)))
+    for function, column in np.ndindex(shares.shape):
+        problem = cocoex.BareProblem("bbob", function + 1, 10, instances[column])
+        gap = solve(problem, instances[column]) - problem.best_value()
+        shares[function, column] = (gap <= np.logspace(2, -8, 51)).mean()
     return shares.mean(axis=1)
 
 

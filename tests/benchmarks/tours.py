@@ -1,10 +1,14 @@
-"""Wall time to the optimum: `auto` beside tuned LKH and two-thread fast-tsp.
+"""Wall time to the optimum: `auto` beside tuned LKH and fast-tsp, each with two cores and one cap.
 
-Arguments: a set (tuning, unseen, generated) or instance names joined by commas; then the number of
-seeds; then "alone" to leave out the peers.
+Arguments: a set (tuning, unseen) or instance names joined by commas; then the number of seeds; then
+"alone" to leave out the peers, or "targets" to look for the best lengths of generated instances.
 """
 
+import json
 import math
+import multiprocessing
+import queue
+from pathlib import Path
 
 import numpy as np
 
@@ -18,87 +22,117 @@ from tests.benchmarks.common import (
     timed,
     tsplib_problem,
 )
+from tests.benchmarks.layouts import layout
 from tests.support import optima
-from tsp_core.kinds.tour import generators
 from tsp_core.kinds.tour.distances import Rule
 from tsp_core.kinds.tour.formats.reading import read_problem
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import Stops
 
+GENERATED = "uniform-400,uniform-700,country-750,country-1000,clusters-600,clusters-2000,chip-650,chip-1500,chip-3800,grid-1000"
 SETS = {
-    "tuning": "pcb442,rat783,pr1002,u1432,pr2392,pcb3038,fnl4461",
-    "unseen": "lin318,d493,att532,u724,vm1084,pcb1173,rl1323,nrw1379,d1655,vm1748",
-    "generated": "uniform-500,uniform-1500,clustered-500,clustered-1500,grid-500,grid-1200",
+    "tuning": "lin318,d493,u724,u1432,d1655,pr2392," + GENERATED.replace(",", "-1,") + "-1",
+    "unseen": GENERATED.replace(",", "-2,") + "-2",
 }
-PATIENCE = 20  # seconds, after which a run counts as a miss
+# A generated instance's target is the shortest tour that long runs by LKH and by us have found.
+TARGETS = Path(__file__).with_name("targets.json")
+CAP = 10  # seconds; a solver that misses is credited with no more than that
 
 
-def generated(name):
-    """The optimum is unknown, so the target is the best of long runs by LKH and by us."""
-    shape, size = name.split("-")
-    rng, size = np.random.default_rng(len(name)), int(size)
-    if shape == "grid":  # with a third of the points missing, as on a circuit board
-        points = generators.grid_cities(size * 3 // 2, rng)[:size]
-    else:
-        points = generators.GENERATORS["Random" if shape == "uniform" else "Clusters"](size, rng)
-    problem = TourProblem(Stops.at((points * 20).round()), Rule.EUC_2D)
-    path = shuffled_file(problem, 99)
-    theirs = read_problem(path).problem.length(peers.lkh(path, 99, size / 250))
-    return problem, int(min(theirs, tsp_core.solve(path, time=size / 250, seed=99).length))
+def instance(name):
+    if "-" not in name:
+        return tsplib_problem(name), optima()[name]
+    return TourProblem(Stops.at(layout(name)), Rule.EUC_2D), json.loads(TARGETS.read_text()).get(
+        name
+    )
 
 
-def seconds_to_optimum(solve, problem, optimum, seeds):
+def ours(path, seed, target):
+    seconds, tour = timed(tsp_core.solve, path, seed=seed, target=target, time=CAP)
+    return seconds if tour.length <= target else math.inf
+
+
+def lkh(path, seed, target):
+    """It has no threads, so two seeds run at once, and the first to arrive counts."""
+    problem, context = read_problem(path).problem, multiprocessing.get_context("fork")
+    results = context.Queue()
+
+    def work(seed):
+        seconds, route = timed(peers.lkh, path, seed, CAP, target)
+        results.put(seconds if problem.length(route) <= target else math.inf)
+
+    racers = [context.Process(target=work, args=[2 * seed + core]) for core in range(2)]
+    for racer in racers:
+        racer.start()
+    try:
+        return results.get(timeout=CAP + 0.1)
+    except queue.Empty:
+        return math.inf
+    finally:
+        for racer in racers:
+            racer.kill()
+            racer.join()
+
+
+def median_seconds(solver, problem, target, seeds):
+    """Stops as soon as so many seeds have missed that the median is a miss."""
     times = []
-    for seed in range(seeds):
-        path = shuffled_file(problem, seed)
-        seconds, route = timed(solve, path, seed)
-        times.append(seconds if read_problem(path).problem.length(route) <= optimum else math.inf)
-    return np.median(times), sum(map(math.isinf, times))
+    while len(times) < seeds and times.count(math.inf) <= seeds // 2:
+        times.append(solver(shuffled_file(problem, len(times)), len(times), target))
+    return float(np.median(times))
 
 
-def fast_tsp_seconds(problem, optimum, seeds, to_beat):
-    """It takes a budget, not a target: the least budget that suffices for half of the seeds.
+def fast_tsp_seconds(problem, target, seeds, to_beat):
+    """It takes a budget, not a target: the least budget that suffices for most of the seeds.
 
-    Budgets fall from `to_beat` by factors of 1.5. Building its matrix is not counted.
+    Budgets fall from the cap, or from LKH's time, by factors of 1.5. Its matrix is not counted.
     """
-    least, budget = math.inf, min(to_beat, PATIENCE / 4)
+    least, budget = math.inf, min(to_beat, CAP)
+    shuffled = [read_problem(shuffled_file(problem, seed)).problem for seed in range(seeds)]
     while budget > 0.002:
         hits, misses = [], 0
-        while len(hits) < seeds / 2 and misses <= seeds / 2:
-            shuffled = read_problem(shuffled_file(problem, len(hits) + misses)).problem
-            seconds, route = timed(peers.fast, peers.small_matrix(shuffled), budget)
-            if shuffled.length(route) <= optimum:
-                hits.append(seconds)
-            else:
-                misses += 1
+        while max(len(hits), misses) <= seeds // 2 and len(hits) + misses < seeds:
+            own = shuffled[len(hits) + misses]
+            seconds, route = timed(peers.fast, peers.small_matrix(own), budget)
+            hits += [seconds] * (own.length(route) <= target)
+            misses += own.length(route) > target
         if len(hits) < seeds / 2:
             break
-        least, budget = np.median(hits), budget / 1.5
+        least, budget = float(np.median(hits)), budget / 1.5
     return least
 
 
-def main(which="tuning", seeds=10, alone=False):
+def find_target(name):
+    problem, old = instance(name)
+    path, seconds = shuffled_file(problem, 99), len(problem) / 250
+    theirs = read_problem(path).problem.length(peers.lkh(path, 99, seconds / 2))
+    own = tsp_core.solve(path, time=seconds * (1 + len(problem) // 3000), seed=99).length
+    row(name, theirs, own)
+    best = {name: int(min(theirs, own, old or math.inf))}
+    TARGETS.write_text(json.dumps(json.loads(TARGETS.read_text()) | best, indent=0) + "\n")
+
+
+def main(which="tuning", seeds=7, mode=""):
     seeds, ratios = int(seeds), []
     tsp_core.solve(np.random.default_rng(0).random((1000, 2)), seed=0)  # loads the kernels
-    header("Instance", "Ours (s)", "Misses", "LKH (s)", "Misses", "fast-tsp (s)", "Speed-up")
+    header("Instance", "Ours (s)", "LKH (s)", "fast-tsp (s)", "Speed-up")
     for name in SETS.get(which, which).split(","):
-        problem, optimum = (
-            generated(name) if "-" in name else (tsplib_problem(name), optima()[name])
-        )
-
-        def ours(path, seed, optimum=optimum):
-            return np.array(tsp_core.solve(path, seed=seed, target=optimum, time=PATIENCE).order)
-
-        def theirs(path, seed, optimum=optimum):
-            return peers.lkh(path, seed, PATIENCE, optimum)
-
-        own = seconds_to_optimum(ours, problem, optimum, seeds)
-        if alone:
-            row(name, *own)
+        if mode == "targets":
+            "-" in name and find_target(name)
             continue
-        lkh = seconds_to_optimum(theirs, problem, optimum, seeds)
-        fast = fast_tsp_seconds(problem, optimum, seeds, lkh[0])
-        ratios.append(min(lkh[0], fast, PATIENCE) / min(own[0], PATIENCE))
-        row(name, *own, *lkh, "slower" if math.isinf(fast) else fast, ratios[-1])
+        problem, target = instance(name)
+        own = median_seconds(ours, problem, target, seeds)
+        if mode == "alone":
+            row(name, own)
+            continue
+        slow = median_seconds(lkh, problem, target, seeds)
+        fast = fast_tsp_seconds(problem, target, seeds, slow)
+        ratios.append(min(slow, fast, CAP) / min(own, CAP))
+        row(
+            name,
+            *("miss" if math.isinf(each) else each for each in (own, slow)),
+            "slower" if math.isinf(fast) else fast,
+            ratios[-1],
+        )
     if ratios:
-        row("Geometric mean", *[""] * 5, geometric_mean(ratios))
+        row("Geometric mean", *[""] * 3, geometric_mean(ratios))

@@ -56,6 +56,9 @@ def solve(
     bound: Annotated[
         bool, Option("--bound", help="Prove how near the optimum the route is.")
     ] = False,
+    prove: Annotated[
+        bool, Option("--prove", help="Go on until it is proven optimal, or for --time again.")
+    ] = False,
     start: Annotated[
         str | None, _constraint("--start", "A name, or an index from 0.", "STOP")
     ] = None,
@@ -156,7 +159,9 @@ def solve(
         check_target(path, [*loaded.sources, keep_order])
     limits = Limits(generations, time, evaluations, target, stagnation)
     starts = starts_for(
-        problem, initial, {"bound": bound, "keep-order": keep_order, "reverse": reverse}
+        problem,
+        initial,
+        {"bound": bound, "prove": prove, "keep-order": keep_order, "reverse": reverse},
     )
     run: Run[Any] = Run(
         problem, algorithm, shared.settings_of(assignments), limits, seed, threads, starts
@@ -169,12 +174,29 @@ def solve(
             result = Plan.of(snapshot, loaded)
             lines = _plan_summary(result)
         else:
-            result = Tour.of(snapshot, loaded, _lower_bound(problem) if bound else None)
+            if prove and snapshot.stopped != "interrupted":
+                snapshot, floor = _proven(snapshot, time)
+            else:
+                floor = _lower_bound(problem) if bound else None
+            result = Tour.of(snapshot, loaded, floor)
             result = result.reversed() if reverse else result
             lines = _summary(result)
     with console.reporting(result, as_json, lines):
         for path in output or []:
             result.save(path, waypoints, page, flip_y)
+
+
+def _proven(run: Any, seconds: float | None) -> tuple[Any, float | None]:
+    from tsp_core.engine.stopping import Reason, Stop
+    from tsp_core.kinds.tour.proving import proven
+    from tsp_studio.cli import console
+
+    def poll() -> None:
+        if pressed.is_set():
+            raise Stop(Reason.INTERRUPTED)
+
+    with console.interruption() as pressed, console.progress(lambda: "Proving it · Ctrl-C stops"):
+        return proven(run, seconds, poll)
 
 
 def _lower_bound(problem: Any) -> float | None:

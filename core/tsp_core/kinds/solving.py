@@ -15,6 +15,7 @@ from tsp_core.kinds.tour.algorithms.bound.ascent import lower_bounds
 from tsp_core.kinds.tour.api import in_kept_order, initial_tours, noting_bound_limit
 from tsp_core.kinds.tour.loading import Places, StopName
 from tsp_core.kinds.tour.problem import TourProblem
+from tsp_core.kinds.tour.proving import check_provable, proven
 from tsp_core.kinds.tour.result import Tour
 from tsp_core.tables.files import FilePath
 from tsp_core.tables.options import Column
@@ -48,6 +49,7 @@ def solve(
     keep_order: FilePath | Tour | None = None,
     initial: FilePath | Sequence[int] | None = None,
     bound: bool = False,
+    prove: bool = False,
     algorithm: str = "auto",
     settings: Mapping[str, Any] | None = None,
     seed: int | None = None,
@@ -101,6 +103,7 @@ def solve(
         keep_order: An earlier result, or its export. Only stops that it lacks are placed.
         initial: An order of indices, a .tour or a .sol file, to begin from.
         bound: Whether to work out a lower bound after the search.
+        prove: Whether to go on until the route is proven optimal, or for `time` seconds more.
         algorithm: The method, as `tsp-studio settings` lists them.
         settings: Values for the method's settings, by name.
         seed: The same seed repeats a run.
@@ -125,21 +128,29 @@ def solve(
     given = locals()
     problem, reading = load_stops(source, **{name: given[name] for name in LOADING_KEYWORDS})
     limits = Limits(generations, time, evaluations, target, stagnation)
-    starts = starts_for(problem, initial, {"bound": bound, "keep-order": keep_order})
+    starts = starts_for(
+        problem, initial, {"bound": bound, "prove": prove, "keep-order": keep_order}
+    )
     run: Run[Any] = Run(problem, algorithm, settings, limits, seed, threads, starts)
     if isinstance(problem, FleetProblem):
         return Plan.of(run.finish(), reading)
     snapshot = run.finish() if keep_order is None else in_kept_order(problem, keep_order)
-    if not bound:
-        return Tour.of(snapshot, reading)
-    return Tour.of(snapshot, noting_bound_limit(reading), max(lower_bounds(problem), default=None))
+    if prove:
+        snapshot, floor = proven(snapshot, time)
+    else:
+        floor = max(lower_bounds(problem), default=None) if bound else None
+    return Tour.of(snapshot, noting_bound_limit(reading) if bound else reading, floor)
 
 
 def starts_for(
     problem: TourProblem | FleetProblem, initial: Any, for_one_route: Mapping[str, object]
 ) -> Array | None:
-    """Return the candidates to begin from. For a fleet, refuse the options that it cannot take."""
+    """Return the candidates to begin from. Refuse the options that the problem cannot take."""
     if isinstance(problem, TourProblem):
+        if for_one_route["prove"]:
+            check_provable(problem)
+            if for_one_route["keep-order"]:
+                raise InputError("A proof may change the order, so it cannot go with --keep-order.")
         return initial_tours(problem, initial)
     for name, value in for_one_route.items():
         if value:

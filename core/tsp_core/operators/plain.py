@@ -20,7 +20,7 @@ from tsp_core.errors import InputError, quoted
 
 Function = Callable[..., Any]
 MOST_SECONDS = 5  # for one call of an operator in a file
-_MOST_SHOWN = 40
+_MOST_SHOWN = 64
 
 
 class GeneRule(NamedTuple):

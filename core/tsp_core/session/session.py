@@ -107,6 +107,12 @@ class Session:
         record = min(old.record if problem.is_same_task(old.problem) else None, run, key=rank)
         self._show_result(Document(problem, snapshot=run, record=record))
 
+    def take_result(self, run: Snapshot[Any]) -> None:
+        """Show a result that something other than the search has improved."""
+        self._change(snapshot=run, record=min(run, self.document.record, key=rank), stored_run=None)
+        self.player.unload()
+        self._note_progress()
+
     def _show_result(self, source: Document) -> None:
         self._let_go()
         self.file.is_plain = False
@@ -322,8 +328,15 @@ class Session:
         present = self.display.present
         if present.stored_run is not None or not snapshot.problem.is_same_task(present.problem):
             return  # this is from a replay, or from before an edit
-        is_record = snapshot.best is not None and rank(snapshot) <= rank(present.record)
-        self.display.note(snapshot=snapshot, record=snapshot if is_record else present.record)
+        # With noise, a run's best is an estimate, and a later one holds even if it is worse.
+        record = present.record
+        is_update = (
+            record is not None
+            and record is present.snapshot
+            and record.generation <= snapshot.generation
+        )
+        is_record = snapshot.best is not None and (is_update or rank(snapshot) <= rank(record))
+        self.display.note(snapshot=snapshot, record=snapshot if is_record else record)
         if self.display.generation is None:
             self._note_progress()
 

@@ -31,7 +31,7 @@ def test_cycle_crossover_is_written_watched_and_judged(window, space, page, sett
     page.code.setPlainText(CYCLE_CROSSOVER)
     qtbot.keyClick(page.code, "s", Qt.KeyboardModifier.ControlModifier)
     settle(window)
-    assert space.tuning.primary.fields["crossover"].box.currentText() == "out.py:cycle"
+    assert space.tuning.primary.fields["crossover"].box.currentText() == "cycle (out.py)"
     space.inspector.show_birth(1)
     settle(window)
     stage = space.inspector.panel.birth.stages[1]

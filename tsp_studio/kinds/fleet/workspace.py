@@ -96,6 +96,8 @@ class FleetWorkspace(RouteWorkspace):
         if has_fleet and (is_new or pages.isTabVisible(1)):
             pages.setCurrentWidget(self.vehicles)
             self.centre.setSizes([8000, 2000])  # the timeline needs some of the curve's room
+        elif is_new and pages.currentWidget() is self.vehicles:
+            pages.setCurrentIndex(0)
         pages.setTabVisible(1, not has_fleet)
         self.tie_menu.menuAction().setVisible(has_fleet)
         self.canvas.standing_out = {}

@@ -1,6 +1,7 @@
 """Shows a function problem in the way that suits its numbers of variables and objectives."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
@@ -161,6 +162,12 @@ class FunctionPicture(QWidget):
     def show_run(
         self, snapshot: Snapshot[FunctionProblem] | None, chosen: int | None = None
     ) -> None:
+        old = self.snapshot
+        if snapshot and old and snapshot.population is None and snapshot.problem is old.problem:
+            # A snapshot from the middle of a slow generation has no members, so the last ones stay.
+            snapshot = replace(
+                snapshot, population=old.population, population_scores=old.population_scores
+            )
         self.snapshot, self.chosen, problem = snapshot, chosen, self.problem
         best = members = np.empty((0, len(problem.variables)))
         best_scores = scores = np.empty((0, problem.score_columns))

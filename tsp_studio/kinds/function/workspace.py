@@ -31,6 +31,7 @@ from tsp_studio.shell.widgets import action, button
 from tsp_studio.shell.wording import progress_phrase
 
 _MOST_VALUES_LISTED = 6
+_BUDGET_QUESTION = "How many may the search make?"
 
 
 class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
@@ -226,6 +227,8 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
     def _ask_for_budget(self) -> None:
         trials, seconds = self.problem.trials, self._seconds_per_call
         has_budget = self.session.document.config.limits.has_budget
+        if has_budget and self.banner.message.text().endswith(_BUDGET_QUESTION):
+            self.banner.tell("")
         if (
             seconds < SLOW_SECONDS
             or has_budget
@@ -240,7 +243,7 @@ class FunctionWorkspace(SearchWorkspace[FunctionProblem]):
             )
             for calls in (60, 250, 1000)
         }
-        self.banner.tell(f"A call takes {seconds:.2g} s. How many may the search make?", offers)
+        self.banner.tell(f"A call takes {seconds:.2g} s. {_BUDGET_QUESTION}", offers)
 
     def _listen(self) -> None:
         self._silence.stop()

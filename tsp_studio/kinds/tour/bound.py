@@ -25,7 +25,7 @@ class BoundFinder(QObject):
         self._threads: list[threading.Thread] = []
         self._is_started, self._job = False, _JOB
         self.value: float | None = None
-        self._found.connect(self._take)
+        self._found.connect(self.raise_to)
         compiler.progressed.connect(self._start)
 
     @property
@@ -71,7 +71,8 @@ class BoundFinder(QObject):
         except Stop:
             return
 
-    def _take(self, problem: TourProblem, bound: float) -> None:
-        if problem is self._problem:
+    def raise_to(self, problem: TourProblem, bound: float) -> None:
+        is_current = self._problem is not None and problem.is_same_task(self._problem)
+        if is_current and (self.value is None or bound > self.value):
             self.value = bound
             self.changed.emit()

@@ -35,6 +35,7 @@ from tsp_studio.kinds.tour.exports import RouteExports
 from tsp_studio.kinds.tour.importing import RouteImporter
 from tsp_studio.kinds.tour.picture import RaceRoute
 from tsp_studio.kinds.tour.places import Places
+from tsp_studio.kinds.tour.prover import Prover
 from tsp_studio.kinds.tour.reorderer import Reorderer
 from tsp_studio.kinds.tour.stops import StopsPanel
 from tsp_studio.kinds.tour.travel import MAPS, TravelPanel, ready_to_draw
@@ -67,6 +68,8 @@ class RouteWorkspace(SearchWorkspace[Any]):
         self._city_count = 50
         self.bound = BoundFinder(services.compiler, self)
         self.bound.changed.connect(self._show_bound)
+        self.prover = Prover(self.session, self.bound, services.compiler, self.banner)
+        self.result.add(self.prover.button)
         self.canvas = RouteCanvas()
         self.pheromone = Pheromone(self.canvas)
         samples, generators = self._source_menus()
@@ -159,6 +162,7 @@ class RouteWorkspace(SearchWorkspace[Any]):
         problem = self.problem.places
         self._shown = None
         self.pheromone.show({})
+        self.prover.refresh()
         self.bound.follow(self.problem)
         self.progress.show_bound(self.bound.value)
         self.canvas.show_problem(problem, refit=is_new)
@@ -218,6 +222,7 @@ class RouteWorkspace(SearchWorkspace[Any]):
             and (snapshot.stopped or self.session.pace < math.inf or snapshot.seconds > 20)
         ):
             self.bound.request(problem)
+        self.prover.refresh()
 
     def _show_bound(self) -> None:
         self._shown = None
@@ -226,6 +231,7 @@ class RouteWorkspace(SearchWorkspace[Any]):
 
     def shut_down(self) -> None:
         super().shut_down()
+        self.prover.shut_down()
         self.bound.shut_down()
 
     # Getting stops.

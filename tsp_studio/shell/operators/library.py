@@ -34,9 +34,11 @@ class OperatorLibrary(QObject):
     def add(self, role: str, script: FileFunction) -> None:
         scripts = [*dict.fromkeys([script, *self.of_role(role)])][:_MOST_OF_A_ROLE]
         self._preferences.set_text(f"operators/{role}", "\n".join(map(str, scripts)))
-        self._contents.pop(script.path, None)
-        self.watch(script.path)
         self.changed.emit()
+
+    def watch_afresh(self, path: Path) -> None:
+        self._contents.pop(path, None)
+        self.watch(path)
 
     def watch(self, path: Path) -> None:
         if path not in self._contents and path.is_file():
@@ -51,7 +53,6 @@ class OperatorLibrary(QObject):
     def _look(self) -> None:
         for path, before in list(self._contents.items()):
             if path.is_file():
-                del self._contents[path]
-                self.watch(path)
+                self.watch_afresh(path)
                 if self._contents.get(path) != before:
                     self.saved.emit(path)

@@ -156,6 +156,7 @@ class OperatorPage(QWidget):
             self.show_error(error)
             return False
         self.path, self._stored = path.absolute(), text
+        services.operators.watch_afresh(self.path)
         return True
 
     def _function(self) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from tsp_studio.shell.widgets import STRETCH, button, column, label, menu_button, row, show_text
 
@@ -22,10 +22,14 @@ class ResultPanel(QFrame):
         self.record.setToolTip("An earlier run found something better. Click to bring it back.")
         self.export = menu_button("Export", export_menu)
         top = row(self.heading, STRETCH, self.export)
-        self.setLayout(
-            column(top, self.figure, self.details, self.fault, self.record, margin=12, spacing=3)
-        )
+        parts = top, self.figure, self.details, self.fault, self.record
+        self._layout = column(*parts, margin=12, spacing=3)
+        self.setLayout(self._layout)
         self.record.hide()
+
+    def add(self, part: QWidget) -> None:
+        """Add something of a kind's own under the details."""
+        self._layout.insertWidget(3, part, alignment=Qt.AlignmentFlag.AlignLeft)
 
     def show_result(
         self, heading: str, figure: str = "", details: str = "", fault: str = ""

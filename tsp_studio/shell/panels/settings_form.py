@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QWidget
 
+from tsp_core.engine.scripts import FileFunction
 from tsp_core.engine.settings import Settings, Spec, is_code, short_text
 from tsp_core.errors import InputError
 from tsp_studio.shell.operators.library import OperatorLibrary
@@ -143,7 +144,9 @@ class ChoiceField(Field):
     def set_value(self, value: Any) -> None:
         options = dict(self.spec.choices or {})
         for own in [value] * is_code(value) + self.own:
-            options[own] = "Write your own…" if own == WRITE_OWN else short_text(own)
+            script = FileFunction.named_by(own)
+            name = f"{script.function} ({script.path.name})" if script else short_text(own)
+            options[own] = "Write your own…" if own == WRITE_OWN else name
         if list(options) != self.box.values:
             self.box.set_options(options)
         self.box.set_value(value)

@@ -88,28 +88,36 @@ def _draw_table(rows: list[Strip], painter: QPainter, area: QRectF) -> None:
 def _draw_strips(
     strips: list[Strip], cuts: tuple[int, ...], painter: QPainter, area: QRectF
 ) -> None:
-    colors, line = theme.colors, painter.fontMetrics().height()
-    pitch = min(area.height() / len(strips), 3.6 * line)
-    width = min(area.width() / max(len(each.cells) for each in strips), 5.5 * line)
-    font, small = painter.font(), painter.font()
-    widest = max(
-        painter.fontMetrics().horizontalAdvance(cell) for each in strips for cell in each.cells
-    )
-    small.setPointSizeF(max(6.5, font.pointSizeF() * min(1, (width - 4) / max(widest, 1))))
+    """A strip whose cells would be too narrow for their text takes several lines."""
+    colors, metrics = theme.colors, painter.fontMetrics()
+    line, count = metrics.height(), max(len(each.cells) for each in strips)
+    widest = max(metrics.horizontalAdvance(cell) for each in strips for cell in each.cells) + 5
+    room = area.height() / len(strips) - line - 5
+    lines = max(1, min(-(-count // max(1, int(area.width() / widest))), int(room / line)))
+    across, height = -(-count // lines), min(room / lines, 2.2 * line)
+    width = min(area.width() / across, 5.5 * line)
     for row, strip in enumerate(strips):
-        top = area.top() + row * pitch
-        painter.setFont(font)
+        top = area.top() + row * (lines * height + line + 5)
         write(
             painter, QRectF(area.left(), top, area.width(), line), strip.label, colors.muted, _LEFT
         )
-        painter.setFont(small)
-        for slot, (cell, origin) in enumerate(zip(strip.cells, strip.origins, strict=True)):
-            box = QRectF(area.left() + slot * width, top + line, width - 1, pitch - line - 5)
+        boxes = [
+            QRectF(
+                area.left() + slot % across * width,
+                top + line + slot // across * height,
+                width - 1,
+                height - 1,
+            )
+            for slot in range(len(strip.cells))
+        ]
+        for box, cell, origin in zip(boxes, strip.cells, strip.origins, strict=True):
             painter.fillRect(box, origin_color(origin))
-            write(painter, box, cell, _ink(origin))
+            write(painter, box, cell if width >= widest - 4 else "", _ink(origin))
         painter.setPen(pen(colors.text, 2.5))
-        for x in (area.left() + cut * width - 0.5 for cut in cuts if cut <= len(strip.cells)):
-            painter.drawLine(QPointF(x, top + line - 1), QPointF(x, top + pitch - 2))
+        for cut in (cut for cut in cuts if cut <= len(boxes)):
+            box = boxes[min(cut, len(boxes) - 1)]
+            x = (box.left() if cut < len(boxes) else box.right() + 1) - 0.5
+            painter.drawLine(QPointF(x, box.top() - 1), QPointF(x, box.bottom() + 1))
 
 
 def _draw_trees(trees: list[Strip], painter: QPainter, area: QRectF) -> None:

@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from tsp_core.engine.history import BEST, COLUMNS, GENERATION, MEAN, SPREAD
@@ -96,8 +96,8 @@ class Curve(AxesPlot):
 
     def _draw(self, painter: QPainter, pixels: Pixels) -> None:
         colors, rows = theme.colors, self._rows
-        self._draw_earlier(painter, pixels)
         if self.snapshot is None or len(rows) == 0:
+            self._draw_earlier(painter, pixels)
             painter.setPen(QColor(colors.muted))
             painter.drawText(
                 pixels.rect,
@@ -130,6 +130,7 @@ class Curve(AxesPlot):
                 pixels,
                 np.column_stack([[left, right], self._heights(np.full(2, self.bound))]),
             )
+        self._draw_earlier(painter, pixels)
         for index, color, width in ((MEAN, colors.orange, 1.0), (BEST, colors.accent, 2.2)):
             painter.setPen(pen(color, width))
             line = self._line(rows, rows[:, index])
@@ -144,15 +145,20 @@ class Curve(AxesPlot):
         ends = [pixels.of(self._line(own[-1:], own[-1:, BEST]))[0, 1] for _, own in self.earlier]
         is_low = bool(ends) and np.nan_to_num(np.mean(ends)) < pixels.rect.height() / 2
         top = pixels.rect.height() - metrics.height() * (len(ends) + 0.5) if is_low else 0
-        for row, ((name, history), ink) in enumerate(zip(self.earlier, inks, strict=False), 1):
+        for (_, history), ink in zip(self.earlier, inks, strict=False):
             painter.setPen(pen(faded(ink, 0.55), 1.6))
             draw_line(painter, pixels, self._line(history, history[:, BEST]))
+        for row, ((name, _), ink) in enumerate(zip(self.earlier, inks, strict=False)):
             text = metrics.elidedText(
                 f"─ Earlier: {name}", Qt.TextElideMode.ElideRight, int(0.8 * pixels.rect.width())
             )
             painter.setPen(QColor(ink))
             left = pixels.rect.width() - metrics.horizontalAdvance(text) - 4
-            painter.drawText(QPointF(left, top + row * metrics.height()), text)
+            box = QRectF(
+                left, top + row * metrics.height(), pixels.rect.width() - left, metrics.height()
+            )
+            painter.fillRect(box, faded(colors.canvas, 0.85))
+            painter.drawText(box, text)
 
     def _draw_spread(self, painter: QPainter, pixels: Pixels) -> None:
         """Shade one standard deviation to each side of the mean, but never beyond the best."""

@@ -73,6 +73,9 @@ class _Job:
         if processes is None:
             with contextlib.closing(Processes()) as processes:
                 return self(values, processes)
+        for callee in self.callees:
+            if isinstance(callee.source, Script):
+                callee.source.load(processes)
         began, outputs = time.perf_counter(), dict[str, float]()
         failures: tuple[type[BaseException], ...] = (CallFailed, *self.catch)
         try:

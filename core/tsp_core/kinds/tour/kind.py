@@ -63,6 +63,12 @@ def _bound(problem: TourProblem) -> None:
     list(itertools.islice(lower_bounds(problem), 2))
 
 
+def _proof(problem: TourProblem) -> None:
+    from tsp_core.kinds.tour.algorithms.proof.search import BranchAndCut
+
+    next(BranchAndCut(problem, problem.tour_of(problem.listed_route), lambda: None).run())
+
+
 def _route_on_streets(problem: TourProblem) -> None:
     from tsp_core.roads.rehearsal import rehearse_routing
 
@@ -113,5 +119,5 @@ ROUTE = Kind(
         "directed": lambda: TourProblem.from_matrix(_random(16, 16)),
     },
     case_of=_case_of,
-    warm_up_tasks={"edit": _edit, "streets": _route_on_streets, "bound": _bound},
+    warm_up_tasks={"edit": _edit, "streets": _route_on_streets, "bound": _bound, "proof": _proof},
 )

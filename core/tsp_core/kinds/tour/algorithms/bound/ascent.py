@@ -136,5 +136,10 @@ def _scaled_bounds(
 
 
 def meets_bound(length: float, bound: float | None) -> bool:
-    """Tell whether a lower bound proves a length optimal, allowing for rounding errors."""
-    return bound is not None and length - bound <= 1e-9 * abs(length)
+    """Tell whether a lower bound proves a length optimal, allowing for rounding errors.
+
+    Whole numbers have none, so then even one unit in billions counts.
+    """
+    if bound is None:
+        return False
+    return length - bound <= (0 if length % 1 == bound % 1 == 0 else 1e-9 * abs(length))
