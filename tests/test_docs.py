@@ -8,9 +8,10 @@ from tests.support import ROOT
 
 def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.S)
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("python.md", "tuning.md"))
+    examples = re.findall(r"```python\n(.*?)```", pages, re.S)
     exec("\n".join(examples), {})
-    assert {path.name for path in tmp_path.iterdir()} == {"route.svg", "report.html"}
+    assert {path.name for path in tmp_path.iterdir()} == {"route.svg", "report.html", "trials.csv"}
 
 
 def test_every_link_leads_somewhere():

@@ -1,5 +1,6 @@
 """`eax` beside elkai's default call, `ga` beside DEAP, and `auto` beside LKH on one-way costs."""
 
+import itertools
 import random
 from pathlib import Path
 
@@ -65,13 +66,12 @@ def ga():
 
 
 def atsp():
-    header("Instance", "auto (s)", "Above the optimum", "LKH (s)", "Above the optimum")
+    header("Instance", "auto (s)", "Above the optimum", "LKH (s)")
     for path in sorted(TSPLIB.glob("*.atsp")):
         optimum = optima()[path.stem]
         seconds, tour = timed(tsp_core.solve, path, seed=1, target=optimum, time=10)
-        lkh_seconds, route = timed(peers.lkh, path, 1, 10, optimum, tuning="")
-        lkh_gap = tour.problem.length(route) - optimum
-        row(path.stem, seconds, tour.length - optimum, lkh_seconds, lkh_gap)
+        results = peers.lkh_on_two_cores(path, 0, 10, optimum, tuning="")
+        row(path.stem, seconds, tour.length - optimum, results[0][0] if results else "miss")
 
 
 def road_matrix(size):
@@ -83,21 +83,25 @@ def road_matrix(size):
     return shortest_path((is_street | is_street.T) * lengths * delays).round().astype(int)
 
 
+def random_matrix(size):
+    return np.random.default_rng(size).integers(1, 1_000_000, (size, size)) * (1 - np.eye(size))
+
+
 def roads(seconds=5):
-    header("Stops", f"auto, {seconds} s", f"LKH, {seconds} s", "auto, unaided", "Its seconds")
-    for size in (200, 500, 1000):
-        matrix, path = road_matrix(size), Path(SCRATCH.name) / "roads.atsp"
+    header("Costs", f"auto, {seconds} s", f"LKH, {seconds} s", "auto, unaided", "Its seconds")
+    for make, size in itertools.product((road_matrix, random_matrix), (500, 1100, 2500)):
+        matrix, path = make(size), Path(SCRATCH.name) / "roads.atsp"
         head = f"TYPE: ATSP\nDIMENSION: {size}\nEDGE_WEIGHT_TYPE: EXPLICIT\n"
         head += "EDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION"
         np.savetxt(path, matrix, "%d", header=head, footer="EOF", comments="")
         ours, unaided = tsp_core.solve(path, seed=1, time=seconds), tsp_core.solve(path, seed=1)
-        theirs = ours.problem.length(peers.lkh(path, 1, seconds, tuning=""))
-        row(size, ours.length, theirs, unaided.length, unaided.seconds)
+        theirs = peers.shortest_by_lkh(ours.problem, path, seconds, tuning="")
+        row(f"{make.__name__}, {size}", ours.length, theirs, unaided.length, unaided.seconds)
 
 
 def main(*parts):
     for algorithm in ("auto", "eax"):  # loads the kernels
-        for name in ("pcb442", "ftv33"):
+        for name in ("pcb442", "ftv33", "rbg323"):
             tsp_core.solve(tsplib_file(name), algorithm=algorithm, generations=3)
     for part in (eax, ga, atsp, roads):
         if not parts or part.__name__ in parts:

@@ -1,9 +1,11 @@
 """Genetic programming beside Operon, and the Nguyen problems. Parts: speed, nguyen."""
 
+import functools
+
 import numpy as np
 
 import tsp_core
-from tests.benchmarks.common import header, row, timed
+from tests.benchmarks.common import geometric_mean, header, row, timed
 
 NGUYEN = [
     (lambda x: x**3 + x**2 + x, -1, 1),
@@ -19,38 +21,64 @@ NGUYEN = [
 ]
 
 
-def speed(generations=200):
+LAWS = {
+    "sin(x²)·y + log(x + y)": lambda x, y: np.sin(x**2) * y + np.log(x + y),
+    "1/(1 + x⁻⁴) + 1/(1 + y⁻⁴)": lambda x, y: 1 / (1 + x**-4) + 1 / (1 + y**-4),
+    "exp(−x)·cos(2y)": lambda x, y: np.exp(-x) * np.cos(2 * y),
+    "x·y/(0.5 + x + 2y²)": lambda x, y: x * y / (0.5 + x + 2 * y**2),
+    "√(x² + y²)·log(1 + x)": lambda x, y: np.hypot(x, y) * np.log1p(x),
+}
+CAP = 10  # seconds; a solver that misses is credited with no more than that
+
+
+def our_model(inputs, values, generations, seed):
+    return tsp_core.fit(inputs, values, generations=generations, seed=seed, threads=1)
+
+
+def operon_model(inputs, values, generations, seed, tuning=0):
     from pyoperon.sklearn import SymbolicRegressor
 
-    rng = np.random.default_rng(0)
-    inputs = rng.uniform(0.1, 3, (200, 2))
-    values = (
-        np.sin(inputs[:, 0] ** 2) * inputs[:, 1]
-        + np.log(inputs.sum(axis=1))
-        + rng.normal(0, 0.1, 200)
-    )
-    operon = SymbolicRegressor(
+    return SymbolicRegressor(
         allowed_symbols="add,sub,mul,div,sin,cos,exp,log,sqrt,constant,variable",
         population_size=1000,
         generations=generations,
         max_length=30,
         max_evaluations=10**9,
-        optimizer_iterations=0,
+        optimizer_iterations=tuning,
         n_threads=1,
-    )
-    theirs = generations / min(timed(operon.fit, inputs, values)[0] for _ in range(2))
-    header("Population 1000, 200 rows, size 30, one thread", "gp", "Operon", "Ratio")
-    for tuning in (False, True):
-        options = {"algorithm": "gp", "generations": generations, "settings": {"tuning": tuning}}
-        ours = generations / np.median(
-            [timed(tsp_core.fit, inputs, values, seed=s, **options)[0] for s in range(5)]
+        random_state=seed,
+    ).fit(inputs, values)
+
+
+def seconds_to_error(solver, law, seed):
+    """Generations double until the error on new points is under 5% of the values' deviation."""
+    rng = np.random.default_rng(seed)
+    inputs, unseen = rng.uniform(0.1, 3, (2, 200, 2))
+    values, truth = law(*inputs.T), law(*unseen.T)
+    values = values + rng.normal(0, 0.01 * values.std(), 200)
+    generations, seconds = 1, 0
+    while seconds < CAP / 2:
+        seconds, model = timed(solver, inputs, values, generations, seed)
+        if np.sqrt(np.mean((model.predict(unseen) - truth) ** 2)) < 0.05 * truth.std():
+            return min(seconds, CAP)
+        generations *= 2
+    return CAP
+
+
+def speed(seeds=5):
+    """Trees differ in size between the two, so they race to the same error, on one thread each."""
+    solvers = our_model, operon_model, functools.partial(operon_model, tuning=3)
+    header("Seconds to the same error", "auto", "Operon", "Operon, tuning constants", "Speed-up")
+    our_model(*np.random.default_rng(0).random((2, 50)), 5, 0)  # loads the kernels
+    ratios = []
+    for name, law in LAWS.items():
+        own, *theirs = (
+            float(np.median([seconds_to_error(solver, law, seed) for seed in range(seeds)]))
+            for solver in solvers
         )
-        row(
-            f"Generations per second, {'with' if tuning else 'without'} tuning",
-            ours,
-            theirs,
-            ours / theirs,
-        )
+        ratios.append(min(theirs) / own)
+        row(name, own, *theirs, ratios[-1])
+    row("Geometric mean", "", "", "", geometric_mean(ratios))
 
 
 def nguyen(seeds=5):

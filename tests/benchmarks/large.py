@@ -32,7 +32,7 @@ def long():
     for name in ("usa13509", "d18512"):
         path, optimum = shuffled_file(tsplib_problem(name), 0), optima()[name]
         tour = tsp_core.solve(path, seed=0, time=30)
-        theirs = tour.problem.length(peers.lkh(path, 0, 60))
+        theirs = peers.shortest_by_lkh(tour.problem, path, 60)
         row(
             name,
             *(
@@ -126,36 +126,6 @@ def bounds():
         row(name, seconds, f"{bound / optima()[name]:.2%}", f"{bound / longest:.2%}")
 
 
-def plot(path="docs/time-against-quality.png", budgets=(1, 2, 4, 8)):
-    """One seed of pcb3038. Each peer gets a separate run for each budget.
-
-    With too little time, LKH returns no tour of this problem.
-    """
-    from tsp_studio.cli.launch import new_application
-    from tsp_studio.compare.plots import BandsPlot
-    from tsp_studio.shell.plots.plot import picture_of
-
-    file, optimum = shuffled_file(tsplib_problem("pcb3038"), 0), optima()["pcb3038"]
-    tour = tsp_core.solve(file, seed=0, time=budgets[-1])
-    matrix, curves = peers.small_matrix(tour.problem), {"TSP Studio": tour.history[:, [1, 3]]}
-    for name, solve in (
-        ("LKH, tuned", lambda s: peers.lkh(file, 0, s)),
-        ("fast-tsp", lambda s: peers.fast(matrix, s)),
-    ):
-        runs = (timed(solve, budget) for budget in budgets)
-        whole = ((seconds, route) for seconds, route in runs if len(route) == len(tour.order))
-        curves[name] = np.array([(seconds, tour.problem.length(route)) for seconds, route in whole])
-    app, chart = new_application(), BandsPlot()
-    percents = {name: (rows - [0, optimum]) * [1, 100 / optimum] for name, rows in curves.items()}
-    chart.show_bands("seconds", {name: rows[:, [0, 1, 1, 1]] for name, rows in percents.items()})
-    chart.name_axes("seconds", "% above the optimum of pcb3038")
-    chart.view.setYRange(-0.01, 0.5)
-    chart.resize(720, 340)
-    chart.show()
-    app.processEvents()
-    picture_of(chart, scale=1).save(path)
-
-
 def startup():
     header("Whole process (s)", "Empty cache", "Warm, median of five")
     for name, words in {
@@ -185,6 +155,6 @@ def startup():
 def main(*parts):
     for shape in ((300, 2), (40, 40)):  # loads the kernels
         tsp_core.solve(np.random.default_rng(0).random(shape), bound=True)
-    for part in (huge, shapes, million, long, unaided, bounds, startup, plot):
+    for part in (huge, shapes, million, long, unaided, bounds, startup):
         if not parts or part.__name__ in parts:
             part()

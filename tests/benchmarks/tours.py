@@ -6,8 +6,6 @@ Arguments: a set (tuning, unseen) or instance names joined by commas; then the n
 
 import json
 import math
-import multiprocessing
-import queue
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +27,12 @@ from tsp_core.kinds.tour.formats.reading import read_problem
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import Stops
 
-GENERATED = "uniform-400,uniform-700,country-750,country-1000,clusters-600,clusters-2000,chip-650,chip-1500,chip-3800,grid-1000"
+GENERATED = ["uniform-400", "uniform-700", "country-750", "country-1000", "clusters-600"]
+GENERATED += ["clusters-2000", "chip-650", "chip-1500", "chip-3800", "grid-1000"]
+FILES = ["lin318", "d493", "u724", "u1432", "d1655", "pr2392"]
 SETS = {
-    "tuning": "lin318,d493,u724,u1432,d1655,pr2392," + GENERATED.replace(",", "-1,") + "-1",
-    "unseen": GENERATED.replace(",", "-2,") + "-2",
+    "tuning": FILES + [f"{name}-1" for name in GENERATED],
+    "unseen": [f"{name}-2" for name in GENERATED],
 }
 # A generated instance's target is the shortest tour that long runs by LKH and by us have found.
 TARGETS = Path(__file__).with_name("targets.json")
@@ -53,25 +53,8 @@ def ours(path, seed, target):
 
 
 def lkh(path, seed, target):
-    """It has no threads, so two seeds run at once, and the first to arrive counts."""
-    problem, context = read_problem(path).problem, multiprocessing.get_context("fork")
-    results = context.Queue()
-
-    def work(seed):
-        seconds, route = timed(peers.lkh, path, seed, CAP, target)
-        results.put(seconds if problem.length(route) <= target else math.inf)
-
-    racers = [context.Process(target=work, args=[2 * seed + core]) for core in range(2)]
-    for racer in racers:
-        racer.start()
-    try:
-        return results.get(timeout=CAP + 0.1)
-    except queue.Empty:
-        return math.inf
-    finally:
-        for racer in racers:
-            racer.kill()
-            racer.join()
+    problem, results = read_problem(path).problem, peers.lkh_on_two_cores(path, seed, CAP, target)
+    return min((s for s, route in results if problem.length(route) <= target), default=math.inf)
 
 
 def median_seconds(solver, problem, target, seeds):
@@ -116,7 +99,7 @@ def main(which="tuning", seeds=7, mode=""):
     seeds, ratios = int(seeds), []
     tsp_core.solve(np.random.default_rng(0).random((1000, 2)), seed=0)  # loads the kernels
     header("Instance", "Ours (s)", "LKH (s)", "fast-tsp (s)", "Speed-up")
-    for name in SETS.get(which, which).split(","):
+    for name in SETS.get(which) or which.split(","):
         if mode == "targets":
             "-" in name and find_target(name)
             continue

@@ -2,7 +2,9 @@
 
 import random
 import shutil
+import sys
 
+from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -20,20 +22,62 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tests.support import FIXTURES, SAMPLES
+from tests.support import FIXTURES, ROOT, SAMPLES
 
 TEXTS = {
-    "Objective": ["x^2", "sin(x)*y", "sum(x[i]^2)", "log(x)", "1/0", "x +", "", "a*b - c", "3"],
+    "Objective": [
+        "x^2",
+        "sin(x)*y",
+        "sum(x[i]^2)",
+        "log(x)",
+        "1/0",
+        "x +",
+        "",
+        "a*b - c",
+        "3",
+        "loss",
+        "if(x < 1, x, y)",
+    ],
     "Constraints": ["x + y <= 1", "x*y = 2", "x >= 100", "x1 + x2 >= 1", "x <", ""],
     "Settings": ["population=10,20", "population=1", "nonsense", ""],
-    "": ["", "0", "1", "2", "7", "40", "0.5", "-3", "1e999", "<b>Depot</b>"],
+    "Model": ["a*x + b", "a*exp(-b/T)", "a*(", ""],
+    "Python": ["def crossover(a, b, rng): return b", "def mutation(g, r): g[0] = g[1]", "def ("],
+    "": [
+        "",
+        "0",
+        "1",
+        "2",
+        "7",
+        "40",
+        "0.5",
+        "-3",
+        "1e999",
+        "<b>Depot</b>",
+        "8:00-12:00",
+        "log",
+        "a, b",
+    ],
 }
 PASTED = [
     "x\ty\n1\t2\n30\t4\n5\t60",
     "name,lat,lon\nA,48.1,11.5\nB,-33,179.9",
     "1.5 2.5\n3 4.1",
     "?",
+    "item,weight,value\na,3,4\nb,5,9\nc,2,1",
 ]
+ANSWERS = [
+    f'"{sys.executable}" -S -c "print({{x}}**2)"',
+    "A C B D E F G H",
+    "11100\n00011",
+    "1.5 -2",
+    "",
+]
+FILES = {
+    "model.py": "def model(a, b):\n    assert a < 4\n    return {'loss': a * a + b, 'size': b}",
+    "addresses.csv": "name,address\nA,Aleksanterinkatu 15\nB,Mikonkatu\nC,Kaivokatu 1\nD,Nowhere 1",
+    "vans.csv": "name,capacity,shift\nSmall,20,08:00-12:00\nLarge,90,09:00-17:00",
+    "day.csv": "name,x,y,load,hours\nDepot,0,0,0,\nA,3,4,5,8-9\nB,9,1,7,10-12\nC,5,8,90,\nD,1,7,2,",
+}
 
 
 def entries_of(menu):
@@ -50,10 +94,16 @@ class RandomUser:
         self.rng, self.folder = random.Random(seed), folder
         self.window = None
         shutil.copytree(FIXTURES, folder, dirs_exist_ok=True)  # an open project may be saved over
+        shutil.copy(ROOT / "resources" / "maps" / "Helsinki streets.osm.pbf", folder)
+        Image.radial_gradient("L").save(folder / "picture.png")
+        for name, text in FILES.items():
+            (folder / name).write_text(text)
 
-    def some_file(self):
-        files = [*SAMPLES.glob("*.csv"), *self.folder.glob("*.*")]
-        return self.rng.choice(sorted(files))
+    def some_file(self, filters=""):
+        """Mostly one that a file dialog would offer."""
+        files = sorted([*SAMPLES.glob("*.csv"), *self.folder.glob("*.*")])
+        offered = [each for each in files if each.suffix in filters]
+        return self.rng.choice(offered if offered and self.rng.random() < 0.8 else files)
 
     def act(self):
         if dialog := QApplication.activeModalWidget():
@@ -66,6 +116,7 @@ class RandomUser:
             self.undo_or_redo: 6,
             self.switch: 3,
             self.open_file: 2,
+            self.open_example: 2,
             self.paste: 1,
             self.wait: 8,
         }
@@ -100,6 +151,13 @@ class RandomUser:
     def open_file(self):
         self.window.documents.open(path := self.some_file(), preview=self.rng.random() < 0.3)
         return f"open {path.name}"
+
+    def open_example(self):
+        """The lessons and exercises are in the menus, but these would come up too seldom."""
+        name = self.rng.choice(["Helsinki deliveries", "Helsinki streets"])
+        self.window.spaces.switch_to("Route")
+        self.window.space.open_sample(SAMPLES / f"{name}.csv")
+        return f"open the example {name}"
 
     def paste(self):
         self.window.documents.paste(text := self.rng.choice(PASTED))

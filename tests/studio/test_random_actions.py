@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
-from tests.studio.random_user import RandomUser
+from tests.studio.random_user import ANSWERS, RandomUser
 from tsp_studio.shell import tasks as tasks
 from tsp_studio.shell.search import SearchWorkspace
 from tsp_studio.shell.services import Services
@@ -39,10 +39,13 @@ def test_no_order_of_actions_breaks_the_window(open_window, settle, qtbot, monke
     monkeypatch.setattr(tasks, "traceback", SimpleNamespace(print_exception=faults.append))
     monkeypatch.setattr(sys, "excepthook", lambda _, error, __: faults.append(error))
     monkeypatch.setattr(Services, "ask", lambda _, question, *answers: rng.choice([*answers, None]))
-    monkeypatch.setattr(Services, "ask_open_path", lambda *_: user.some_file())
+    monkeypatch.setattr(Services, "ask_open_path", lambda *words: user.some_file(words[-1]))
     monkeypatch.setattr(Services, "ask_save_path", lambda *words: tmp_path / f"out{words[-1]}")
     counts = [1, 2, 3, 5, 9, 40, 120, 400]
     monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (rng.choice(counts), True))
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *words, **_: (rng.choice(words[3]), True))
+    for name in ("getText", "getMultiLineText"):
+        monkeypatch.setattr(QInputDialog, name, lambda *_, **__: (rng.choice(ANSWERS), True))
     user.window = open_window()
     for number in range(1, ACTIONS + 1):
         began = time.perf_counter()

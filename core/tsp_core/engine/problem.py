@@ -117,7 +117,8 @@ class Problem(ABC):
 
     def is_better(self, candidate: Array, scores: Array, other: Array, other_scores: Array) -> bool:
         """Compare two candidates: less violation wins, and at equal violation the lower value."""
-        return (scores[VIOLATION], scores[VALUE]) < (other_scores[VIOLATION], other_scores[VALUE])
+        own, others = scores.tolist(), other_scores.tolist()
+        return (own[VIOLATION], own[VALUE]) < (others[VIOLATION], others[VALUE])
 
     def obvious_optimum(self) -> tuple[Array, Array] | None:
         """Return the best candidate and its scores, where it takes no search to find."""

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from tsp_core.engine.settings import Settings, setting
 
@@ -75,7 +76,7 @@ class Limits(Settings):
         valid=(1, math.inf),
     )
 
-    @property
+    @cached_property
     def has_budget(self) -> bool:
         """Return whether a limit is certain to end the run. A target may never be reached."""
         budgets = (self.generations, self.time, self.evaluations, self.stagnation)

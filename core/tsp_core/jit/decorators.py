@@ -74,6 +74,8 @@ class _CompilerClock(event.Listener):
 
     def elapsed(self) -> float:
         """Return the seconds so far, including a compilation that is under way on any thread."""
+        if not self._depth:  # a search asks in every generation, and then needs no lock
+            return self._seconds
         with self._lock:
             return self._seconds + (time.perf_counter() - self._since if self.busy else 0.0)
 
@@ -85,9 +87,9 @@ class _CompilerClock(event.Listener):
 
     def on_end(self, event: event.Event) -> None:
         with self._lock:
-            self._depth -= 1
-            if self._depth == 0:
+            if self._depth == 1:
                 self._seconds += time.perf_counter() - self._since
+            self._depth -= 1
 
 
 compiler_clock = _CompilerClock()

@@ -135,18 +135,19 @@ def _cross(
 
 
 @inline
-def gap_to_next(stream: Array, chance: float) -> int:
+def gap_to_next(stream: Array, log_of_failure: float) -> int:
     """Draw how many trials fail before one succeeds, which saves a random draw for every gene."""
-    return signed(min(np.log(1.0 - uniform(stream)) / np.log1p(-chance), 1e18))
+    return signed(min(np.log(1.0 - uniform(stream)) / log_of_failure, 1e18))
 
 
 @kernel
 def _flip(genes: Array, ends: Array, owners: Array, chance: float, stream: Array) -> None:
-    bit = gap_to_next(stream, chance)
+    log_of_failure = np.log1p(-chance)
+    bit = gap_to_next(stream, log_of_failure)
     for row in genes:
         while bit < len(owners):
             row[owners[bit]] ^= 1 << (ends[owners[bit]] - 1 - bit)
-            bit += 1 + gap_to_next(stream, chance)
+            bit += 1 + gap_to_next(stream, log_of_failure)
         bit -= len(owners)
 
 

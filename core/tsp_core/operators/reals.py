@@ -48,11 +48,12 @@ def polynomial_mutation(
     genes: Array, box: Array, chance: float, closeness: float, stream: Array
 ) -> None:
     """Nudge each gene with the given chance: usually a little, but always by at least one step."""
-    variable = gap_to_next(stream, chance) if chance > 0 else genes.size
+    log_of_failure = np.log1p(-chance)
+    variable = gap_to_next(stream, log_of_failure) if chance > 0 else genes.size
     for row in genes:
         while variable < len(row):
             share = 1.0 - uniform(stream) ** (1.0 / (closeness + 1.0))
             jump = max(share * (box[HIGH, variable] - box[LOW, variable]), box[STEP, variable])
             row[variable] += jump if below(stream, 2) else -jump
-            variable += 1 + gap_to_next(stream, chance)
+            variable += 1 + gap_to_next(stream, log_of_failure)
         variable -= len(row)

@@ -39,6 +39,11 @@ class Grid:
         self.is_rectangular = len(widths) == 1
         return self
 
+    def check_size(self, rows: list[int]) -> None:
+        """Refuse the rows if they would be too many cells once all are as wide as the widest."""
+        if max(len(self.rows[row]) for row in rows) * len(rows) > MAX_CELLS:
+            raise too_large()
+
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]}"
 

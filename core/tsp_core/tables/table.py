@@ -9,7 +9,7 @@ from itertools import zip_longest
 import numpy as np
 
 from tsp_core.errors import InputError, listed, quoted
-from tsp_core.tables.grid import MAX_CELLS, Grid, too_large
+from tsp_core.tables.grid import Grid
 from tsp_core.tables.headings import coordinate_pairs, leg_ends
 from tsp_core.tables.numbers import MISSING, is_number, is_numeric
 from tsp_core.tables.options import Column
@@ -287,8 +287,7 @@ def _check_widths(grid: Grid, body: list[int], headings: list[str]) -> int:
     """Refuse a row with a separator too many: its cells would land in the wrong columns."""
     widths = [len(grid.rows[index]) for index in body]
     widest = max(widths)
-    if widest * len(body) > MAX_CELLS:
-        raise too_large()
+    grid.check_size(body)
     # Some columns may end before the others, and then the first rows are the widest.
     usual = len(headings) or max(sorted(widths)[(len(widths) - 1) // 2], min(widths[:2]))
     is_suspect = widest > usual and grid.separator and not grid.is_rectangular

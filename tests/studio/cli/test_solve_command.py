@@ -86,7 +86,7 @@ def test_solving_needs_no_qt():
 
 def test_the_bound_and_the_settings_reference(command):
     assert "optimal: no shorter" in command("solve", EIGHT, "--bound").out
-    assert "crossover=pmx (pmx, order, edge)" in command("settings", "ga").out
+    assert "crossover=pmx (pmx, order, edge, FILE.py:FUNCTION)" in command("settings", "ga").out
 
 
 def test_what_was_read_is_said(command, write):
@@ -147,3 +147,10 @@ def test_too_many_stops_for_a_bound_are_told(command, monkeypatch):
     for module in ("kinds.tour.algorithms.bound.ascent", "kinds.tour.api"):
         monkeypatch.setattr(f"tsp_core.{module}.MAX_BOUND_STOPS", 20)
     assert "no lower bound for more than 20 stops" in command("solve", CAPITALS, "--bound").err
+
+
+def test_prove_closes_the_gap(command):
+    arguments = "solve", SAMPLES / "Sixty villages.csv", "--json", "--seed", 1
+    plain, proven = (json.loads(command(*arguments, *more).out) for more in ([], ["--prove"]))
+    assert proven["optimal"] and not plain["optimal"]
+    assert proven["lower_bound"] == pytest.approx(proven["length"]) == plain["length"]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog
 
 from tests.studio.kinds.test_route_window import run_to_end
 from tests.support import CYCLE_CROSSOVER, SAMPLES
@@ -156,10 +157,11 @@ def test_a_typed_population_is_shown(window, settle):
 
 
 def test_a_picture_becomes_cities_on_which_ants_lay_pheromone(
-    window, space, settle, tmp_path, save_to
+    window, space, settle, tmp_path, save_to, monkeypatch
 ):
     Image.radial_gradient("L").save(tmp_path / "ball.jpg")
-    space.make_from_picture(tmp_path / "ball.jpg", 90)
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (90, True))
+    window.documents.open(tmp_path / "ball.jpg")
     settle(window)
     space.session.edit_config(RunConfig("aco", limits=Limits(20)))
     run_to_end(window, settle)

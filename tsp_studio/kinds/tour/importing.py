@@ -42,8 +42,12 @@ from tsp_studio.shell.services import Services
 from tsp_studio.shell.widgets import Banner, menu_text
 from tsp_studio.shell.workspace import Incoming, Opener
 
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
+
 
 class RouteImporter:
+    use_picture: Callable[[Path], None]
+
     def __init__(
         self,
         session: Session,
@@ -62,6 +66,8 @@ class RouteImporter:
         self.dialog: Any = None
 
     def opener_for(self, path: Path) -> Opener | None:
+        if path.suffix.lower() in PICTURES:
+            return lambda done, is_for_next_file: self.use_picture(path)
         if not is_extract(path):
             return None
         return lambda done, is_for_next_file: self._travel.open_map(

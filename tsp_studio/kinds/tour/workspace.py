@@ -32,7 +32,7 @@ from tsp_studio.kinds.tour.canvas import RouteCanvas
 from tsp_studio.kinds.tour.edges import EdgePicture, Pheromone
 from tsp_studio.kinds.tour.editor import RouteEditor
 from tsp_studio.kinds.tour.exports import RouteExports
-from tsp_studio.kinds.tour.importing import RouteImporter
+from tsp_studio.kinds.tour.importing import PICTURES, RouteImporter
 from tsp_studio.kinds.tour.picture import RaceRoute
 from tsp_studio.kinds.tour.places import Places
 from tsp_studio.kinds.tour.prover import Prover
@@ -81,6 +81,7 @@ class RouteWorkspace(SearchWorkspace[Any]):
         self.importer = self.importer_type(
             self.session, services, self.banner, self.canvas, self.places, self.travel
         )
+        self.importer.use_picture = self._ask_for_stipples
         self.invitation = Invitation(
             self.canvas,
             "Click to place cities, then press Run",
@@ -269,9 +270,12 @@ class RouteWorkspace(SearchWorkspace[Any]):
         )
 
     def _ask_for_picture(self) -> None:
-        pictures = "Pictures (*.png *.jpg *.jpeg *.gif *.bmp *.tif *.tiff *.webp);;All files (*)"
-        path = self.services.ask_open_path("A picture to draw in one line", pictures)
-        if path and (count := ask_city_count(self, path.name, 10_000, MOST_STIPPLES)):
+        filters = f"Pictures (*{' *'.join(PICTURES)});;All files (*)"
+        if path := self.services.ask_open_path("A picture to draw in one line", filters):
+            self._ask_for_stipples(path)
+
+    def _ask_for_stipples(self, path: Path) -> None:
+        if count := ask_city_count(self, path.name, 10_000, MOST_STIPPLES):
             self.make_from_picture(path, count)
 
     def make_from_picture(self, path: Path, count: int) -> None:

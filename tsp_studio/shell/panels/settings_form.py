@@ -71,7 +71,7 @@ class NumberField(Field):
             ignore_passing_wheel(control)
         self.box.valueChanged.connect(self._announce)
         self.slider.valueChanged.connect(self._slide)
-        self.setLayout(column(row(label(spec.label), self.box), self.slider, spacing=0))
+        self.setLayout(column(row(label(spec.label, wrap=True), self.box), self.slider, spacing=0))
 
     def _stretch(self, value: float) -> float:
         return math.log(value) if self.spec.logarithmic else value
@@ -108,7 +108,9 @@ class TypedField(Field):
             self.box.setFixedWidth(_BOX_WIDTH)
         self.box.editingFinished.connect(self._check)
         self.error = label(role="error", wrap=True)
-        entry = (column if spec.type is str else row)(label(spec.label), self.box, spacing=4)
+        entry = (column if spec.type is str else row)(
+            label(spec.label, wrap=True), self.box, spacing=4
+        )
         self.setLayout(column(entry, self.error, spacing=2))
         self.error.hide()
 

@@ -98,7 +98,7 @@ class AxesPlot(Plot):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.setAxisItems({side: NumberAxis(side) for side in ("left", "bottom")})
-        self.getPlotItem().layout.setContentsMargins(0, 6, 14, 2)
+        self.getPlotItem().layout.setContentsMargins(3, 6, 14, 2)
 
     def restyle(self) -> None:
         super().restyle()

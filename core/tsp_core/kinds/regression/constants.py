@@ -21,7 +21,7 @@ _MEMBERS, _DESCENTS, _MOST_ROWS = 10, 3, 300
 class ConstantsSettings(Settings):
     population: int = setting(
         400,
-        "Guesses per generation",
+        "Guesses",
         "More finds a narrow optimum sooner, such as the frequency of a wave.",
         valid=(10, 5000),
         slider=(10, 5000),

@@ -1,5 +1,7 @@
 """Finds each node's nearest neighbours, which are the candidate edges of the fast searches."""
 
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from tsp_core.kinds.tour.distances import MATRIX
 
 _LEAF = 8
 _NODES_PER_TASK = 128
+_PAIRS_PER_SLICE = 5_000_000
 _NO_COST = np.iinfo(np.int64).max
 
 
@@ -24,7 +27,11 @@ class Neighbours(NamedTuple):
 
 
 def nearest_neighbours(
-    costs: Costs, count: int, around: bool = False, pool: ThreadPool | None = None
+    costs: Costs,
+    count: int,
+    around: bool = False,
+    pool: ThreadPool | None = None,
+    poll: Callable[[], None] = lambda: None,
 ) -> Neighbours:
     """Return each node's `count` nearest neighbours.
 
@@ -39,15 +46,33 @@ def nearest_neighbours(
     boxes = np.empty((2 << max(0, (len(points) - 1) // _LEAF).bit_length(), 2, 3))
     _bound_boxes(points, boxes)
 
-    def work(_: int, counter: Array) -> None:
+    def work(nodes: range, _: int, counter: Array) -> None:
         others, gaps, stack = (
             np.empty(count + 4, np.int64),
             np.empty(count + 4),
             np.empty(128, np.int64),
         )
-        _find_all(costs, points, boxes, around, others, gaps, stack, found, counter)
+        _find_all(
+            costs,
+            points,
+            boxes,
+            around,
+            others,
+            gaps,
+            stack,
+            found,
+            nodes.start,
+            nodes.stop,
+            counter,
+        )
 
-    (pool or ThreadPool(1)).share(work, 1 + costs.size // _NODES_PER_TASK)
+    stride = costs.size if len(points) else 1 + _PAIRS_PER_SLICE // costs.size
+    for first in range(0, costs.size, stride):
+        nodes = range(costs.size)[first : first + stride]
+        (pool or ThreadPool(1)).share(
+            functools.partial(work, nodes), 1 + len(nodes) // _NODES_PER_TASK
+        )
+        poll()
     return found
 
 
@@ -80,16 +105,20 @@ def _find_all(
     gaps: Array,
     stack: Array,
     found: Neighbours,
+    begin: int,
+    end: int,
     counter: Array,
 ) -> None:
     count = found.nodes.shape[1]
+    # Arrivals lead to departures only, but the lists of a tiny graph need the others to fill up.
+    stride = 2 if costs.split and costs.size > 4 * count else 1
     while True:
-        first = next_task(counter) * _NODES_PER_TASK
-        if first >= costs.size:
+        first = begin + next_task(counter) * _NODES_PER_TASK
+        if first >= end:
             return
-        for node in range(first, min(first + _NODES_PER_TASK, costs.size)):
+        for node in range(first, min(first + _NODES_PER_TASK, end)):
             if node >= len(points):
-                for step in range(1, costs.size):
+                for step in range(1, costs.size, stride):
                     _consider(costs, found, node, (node + step) % costs.size)
                 continue
             _search(points, boxes, node, around, others, gaps, stack)

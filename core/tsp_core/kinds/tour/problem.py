@@ -61,7 +61,8 @@ class TourProblem(Problem):
         check_matrix_size(len(matrix))
         matrix = np.array(matrix, dtype=float, order="C")
         np.fill_diagonal(matrix, 0.0)
-        for a, b in np.argwhere(~(np.abs(matrix) <= MAX_COORDINATE) & (matrix != np.inf)):
+        is_usable = (matrix >= -MAX_COORDINATE) & (matrix <= MAX_COORDINATE) | (matrix == np.inf)
+        for a, b in np.argwhere(~is_usable):
             raise InputError(f"The cost from index {a} to index {b} is {matrix[a, b]}.")
         stops = Stops.at(np.zeros((len(matrix), 2)), names)
         return TourProblem(stops, Rule.MATRIX, matrix, has_coordinates=False)

@@ -50,7 +50,7 @@ def test_combined_children_are_tours_of_the_length_that_is_claimed(one_way):
     run = Run(load_route(source, start=0, end=1, locked=[(5, 200)]).problem, seed=1)
     context = run.context
     graph = Graph(context.problem)
-    local_search = rounds.new_local_search(graph, context.pool)
+    local_search = rounds.new_local_search(graph, context)
     population = Population(graph.costs, local_search.near, local_search.first_tours(context, 12))
     for generation in range(30):
         population.uses_blocks, before = generation > 15, population.lengths.copy()

@@ -71,6 +71,10 @@ class FunctionSearch(Algorithm[FunctionProblem, F]):
         """Return the number of generations without a gain after which the search is stuck."""
         return 60 + 5 * variables
 
+    def is_worth_polishing(self, reached: tuple[float, float]) -> bool:
+        """Decide on the violation and the value at which the search has got stuck."""
+        return True
+
     def population(self) -> Array:
         return self.points
 
@@ -98,7 +102,8 @@ class FunctionSearch(Algorithm[FunctionProblem, F]):
     def step(self, context: FunctionContext, settings: F) -> None:
         self._age += 1
         if self._idle >= self._patience and settings.polish and not self._is_finished:
-            self._improve_best(context, settings, polish)
+            if self.is_worth_polishing(self._record):
+                self._improve_best(context, settings, polish)
             self._is_finished = True
             return
         self.evolve(context, settings)

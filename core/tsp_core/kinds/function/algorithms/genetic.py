@@ -1,5 +1,6 @@
 """Adapts the genetic algorithm to functions, with bits or real numbers as genes."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -166,6 +167,7 @@ class FunctionGa(
     settings_type = FunctionGaSettings
     resolution = 1e-4
     early_generations = 10
+    _best_unpolished = (math.inf, math.inf)
 
     def make_genome(self, problem: FunctionProblem, settings: FunctionGaSettings) -> RealGenome:
         return (
@@ -186,6 +188,11 @@ class FunctionGa(
 
     def patience(self, variables: int) -> int:
         return 25 + 5 * variables
+
+    def is_worth_polishing(self, reached: tuple[float, float]) -> bool:
+        """Polish only a record among the restarts, as it takes as long as many generations."""
+        self._best_unpolished = min(self._best_unpolished, reached)
+        return reached == self._best_unpolished
 
     def population(self) -> Array:
         return GeneticAlgorithm.population(self)

@@ -30,6 +30,8 @@ from tsp_core.kinds.function.algorithms.noise import (
 )
 from tsp_core.kinds.function.problem import FunctionProblem
 
+_SLOW_POLISH = 40  # evaluations, for each variable squared
+
 
 class Portfolio(Algorithm[FunctionProblem, Settings]):
     def start(self, context: FunctionContext, settings: Settings, starts: Array | None) -> None:
@@ -67,6 +69,11 @@ class Portfolio(Algorithm[FunctionProblem, Settings]):
             member = "sweeps"
             while self._sweeps and context.evaluations < before + 100:
                 self._points, self.scores = local.sweep_variable(context, self._sweeps.pop())
+        elif self._opening[:1] == ["nearby"]:
+            member = "nearby"
+            self._evolve(context, member)
+            if self._searches[member][0].has_converged(0):
+                self._opening.pop(0)
         elif self._opening:
             member = "opening"
             self._open(context, self._opening.pop(0))
@@ -90,7 +97,13 @@ class Portfolio(Algorithm[FunctionProblem, Settings]):
     def _open(self, context: FunctionContext, move: str) -> None:
         assert context.best is not None
         if move == "polish":
+            before = context.evaluations
             polish(context, context.best.candidate, context.best.scores)
+            is_slow = context.evaluations - before > _SLOW_POLISH * self._size**2
+            if is_slow and self._shares.get("cmaes", 0) > 0.5:
+                # The function has kinks. Gradients mislead there, so CMA-ES takes over nearby.
+                self._shares["descents"] /= 10
+                self._opening.append("nearby")
         elif (
             "sweeps" in self._shares
             and not context.problem.constraints
@@ -106,7 +119,10 @@ class Portfolio(Algorithm[FunctionProblem, Settings]):
     def _evolve(self, context: FunctionContext, member: str) -> None:
         if member not in self._searches:
             search, settings = _member(member, self._size)
-            search.start(context, settings, None)
+            assert context.best is not None
+            search.start(
+                context, settings, context.best.candidate[None] if member == "nearby" else None
+            )
             self._searches[member] = search, settings
         search, settings = self._searches[member]
         if search.has_converged(0) or (
@@ -162,6 +178,9 @@ def _shares(problem: FunctionProblem) -> dict[str, float]:
 def _member(name: str, size: int) -> tuple[FunctionSearch[Any], Any]:
     if name == "chains":
         return Chains(), SearchSettings(polish=False)
+    if name == "nearby":
+        members = min(2 + 3 * size, 50)
+        return CmaEs(), CmaSettings(population=members, polish=False, step_size=1e-4, restarts=0)
     if name == "de":
         return DifferentialEvolution(), DeSettings(population=min(20 + 6 * size, 200))
     return CmaEs(), CmaSettings(population=min(4 + 4 * size, 50), polish=False, step_size=0.13)

@@ -38,6 +38,12 @@ def nearest_neighbour_tours(
     return tours
 
 
+def greedy_tour(costs: Costs, pool: ThreadPool) -> Array:
+    """Build a tour of a cost matrix that always goes on to the nearest node."""
+    nobody = Neighbours(np.empty((costs.size, 0), np.int32), np.empty((costs.size, 0), np.int64))
+    return nearest_neighbour_tours(costs, nobody, np.zeros(1, np.uint64), pool)[0]
+
+
 @kernel
 def _build_all(
     costs: Costs,

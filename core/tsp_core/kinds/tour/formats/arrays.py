@@ -51,9 +51,15 @@ def read_values(source: Any, options: ReadOptions, read_cells: GridReader = read
     if _is_matrix(array, options):
         # A program means the numbers that it writes, such as 0 and -1. Only a full triangle of
         # zeros opposite one of costs stands for something else.
-        costs = np.where(array == options.no_leg, np.inf, array)
-        has_half = len(costs) > 3 and (costs > 0).sum() == len(costs) * (len(costs) - 1) // 2
-        facts = ["the triangle is mirrored"] * bool(has_half and mirror_triangle(costs))
+        costs = (
+            array if options.no_leg is None else np.where(array == options.no_leg, np.inf, array)
+        )
+        has_half = (
+            len(costs) > 3 and np.count_nonzero(costs > 0) == len(costs) * (len(costs) - 1) // 2
+        )
+        facts = ["the triangle is mirrored"] * bool(
+            has_half and mirror_triangle(costs := costs.copy())
+        )
         what = f"{counted(len(array), 'stop')} as a cost matrix from an array"
         return Reading(TourProblem.from_matrix(costs), what, facts)
     problem = TourProblem.from_points(checked_points(array), options.coordinates, None, _index)

@@ -37,6 +37,7 @@ def matrix_layouts(grid: Grid, options: ReadOptions) -> list[Layout]:
     rows = rows_without_comments(grid, [])
     if not matrix_shapes.is_near_square(grid, rows):
         return []
+    grid.check_size(rows)
     grid, rows = matrix_shapes.without_totals(grid, rows)
     fault = None
     try:

@@ -8,21 +8,30 @@ import numpy as np
 
 from tsp_core.jit.decorators import Array, kernel
 from tsp_core.kinds.tour.algorithms.auto.rounds import Round, good_tours, new_local_search
-from tsp_core.kinds.tour.algorithms.lk.local_search import SearchContext
+from tsp_core.kinds.tour.algorithms.lk.local_search import Effort, LocalSearch, SearchContext
 from tsp_core.kinds.tour.constraints import RouteConstraints
 from tsp_core.kinds.tour.graph import Graph
+from tsp_core.kinds.tour.neighbours import nearest_neighbours
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import Stops
 
+_BORDER_WIDTH = 18  # in typical legs
+_LONGEST_LEGS = 100
+_DEEP = Effort((5, 5, 5, 5), 50)
+
 
 def divide(points: Array, size: int, rng: np.random.Generator) -> list[Array]:
-    """Divide the points into compact regions of about `size`, with new borders on each call."""
+    """Divide the points into compact regions of about `size`, with new borders on each call.
+
+    The first regions lie along the borders between the others, so they are best improved last.
+    """
     axes = np.linalg.qr(rng.standard_normal((3, 3)))[0]
     if not points[:, 2].any():
         axes[:2, :2] = np.linalg.qr(rng.standard_normal((2, 2)))[0]
         axes[:, 2] = 0
     turned = np.einsum("ji,nj->in", axes, points)
     regions, waiting = [], [np.arange(len(points))]
+    is_near_border = np.zeros(len(points), bool)
     while waiting:
         nodes = waiting.pop()
         parts = round(len(nodes) / size)
@@ -38,9 +47,13 @@ def divide(points: Array, size: int, rng: np.random.Generator) -> list[Array]:
             )
             / parts
         )
-        order = along.argpartition(cut)
+        margin = min(int(_BORDER_WIDTH / 2 * len(nodes) ** 0.5), cut, len(nodes) - 1 - cut)
+        order = along.argpartition([cut - margin, cut, cut + margin])
+        is_near_border[nodes[order[cut - margin : cut + margin]]] = True
         waiting += [nodes[order[:cut]], nodes[order[cut:]]]
-    return regions
+    borders = np.flatnonzero(is_near_border)  # in the order of the curve, so each piece is compact
+    pieces = np.array_split(borders, 1 + len(borders) // size) if len(borders) > 100 else []
+    return pieces + regions
 
 
 class LongTour:
@@ -54,7 +67,7 @@ class LongTour:
         slots = np.sort(self._position[region])
         graph = Graph(self._problem_within(slots))
         local_search, present = (
-            new_local_search(graph, context.pool),
+            new_local_search(graph, context),
             graph.from_problem(np.arange(len(slots))),
         )
         tours, tried = np.concatenate(list(good_tours(context, local_search, members))), members
@@ -70,6 +83,19 @@ class LongTour:
         _splice(self.order, slots, visits, order, self._position)
         self.order = order
         return tried
+
+    def shorten_longest_legs(self, context: SearchContext) -> None:
+        """Search deeply from the longest legs, since no region can remove a leg that leaves it."""
+        costs, tours = self._graph.costs, self.order[np.newaxis].copy()
+        points = costs.points.take(self.order, 0, mode="clip")  # the dummy node has no place
+        lengths = np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1)
+        slots = np.argpartition(-lengths, _LONGEST_LEGS)[:_LONGEST_LEGS]
+        is_end = np.zeros(costs.size, bool)
+        is_end[self.order[slots]] = is_end[self.order[slots - 1]] = True
+        near = nearest_neighbours(costs, 6, around=True, pool=context.pool)
+        LocalSearch(costs, near, _DEEP).improve(context, tours, start_at=is_end)
+        self.order = tours[0]
+        self._position[self.order] = np.arange(costs.size)
 
     def _problem_within(self, slots: Array) -> TourProblem:
         """Return the subproblem of the stops at the tour positions `slots`, in tour order."""

@@ -10,36 +10,48 @@ from collections.abc import Iterator
 import numpy as np
 
 from tsp_core.jit.decorators import Array
-from tsp_core.jit.threads import ThreadPool
+from tsp_core.kinds.tour.algorithms.bound.ascent import alpha_nearest
 from tsp_core.kinds.tour.algorithms.eax.population import Population
 from tsp_core.kinds.tour.algorithms.lk.local_search import Effort, LocalSearch, SearchContext
 from tsp_core.kinds.tour.graph import Graph
 from tsp_core.kinds.tour.neighbours import nearest_neighbours
 
 SMALLEST_BATCH = 10
+_MOST_NODES_FOR_ALPHA = 8000  # beyond this, α-nearness costs as much time as it saves
+_ALPHA_NEIGHBOURS = 6
+_ALPHA_STEPS = 30
 _EFFORT = Effort((4, 2), 10)
 _ONE_WAY_EFFORT = Effort((2,), 6)  # with one-way costs, a move takes far longer to find
-_CHILDREN = 20
-_BATCHES_FROM = 4000
-_NODES_PER_OFFSPRING_BATCH = 1000
-_CHILDREN_PER_OFFSPRING_BATCH = 12
+_UNGUIDED_TOURS = 2
+_CHILDREN = 12
+_BATCHES_FROM = 1500
+_NODES_PER_OFFSPRING_BATCH = 500
 _KICKS_PER_NODE = 0.1
 _MOST_KICKS = 150
 _GENERATIONS_PER_KICKING = 3
 _NODES_PER_BATCH = 40_000
 
 
-def new_local_search(graph: Graph, pool: ThreadPool) -> LocalSearch:
-    near = nearest_neighbours(graph.costs, 8, around=True, pool=pool)
-    return LocalSearch(graph.costs, near, _ONE_WAY_EFFORT if graph.costs.split else _EFFORT)
+def new_local_search(graph: Graph, context: SearchContext) -> LocalSearch:
+    costs = graph.costs
+    if costs.size <= _MOST_NODES_FOR_ALPHA and not costs.split:
+        near = alpha_nearest(costs, _ALPHA_NEIGHBOURS, context.poll, _ALPHA_STEPS)
+    else:
+        near = nearest_neighbours(costs, 8, around=True, pool=context.pool, poll=context.poll)
+    return LocalSearch(costs, near, _ONE_WAY_EFFORT if costs.split else _EFFORT)
 
 
 def good_tours(context: SearchContext, local_search: LocalSearch, count: int) -> Iterator[Array]:
-    """Yield batches of locally optimal tours, made from different starting tours."""
-    batch = max(SMALLEST_BATCH, _NODES_PER_BATCH // local_search.costs.size)
-    for done in range(0, count, batch):
-        tours = local_search.first_tours(context, min(batch, count - done))
-        local_search.improve(context, tours)
+    """Yield batches of locally optimal tours, made from different starting tours.
+
+    The first of them guides the local search of later batches.
+    """
+    batch, guide = max(SMALLEST_BATCH, _NODES_PER_BATCH // local_search.costs.size), None
+    while count:
+        now = min(count, _UNGUIDED_TOURS if guide is None else batch)
+        tours = local_search.first_tours(context, now)
+        local_search.improve(context, tours, guide=guide)
+        guide, count = tours[0] if guide is None else guide, count - now
         yield tours
 
 
@@ -63,9 +75,7 @@ class Round:
                 population.costs.size // _NODES_PER_OFFSPRING_BATCH,
                 30 * 1.1 ** min(self._age, 150),
             )
-            yield from population.generation(
-                context, _CHILDREN_PER_OFFSPRING_BATCH, batches, int(longest)
-            )
+            yield from population.generation(context, _CHILDREN, batches, int(longest))
         else:
             yield from population.generation(context, _CHILDREN)
         self._age += 1
@@ -88,9 +98,11 @@ class Round:
         yield 0
 
     def _kick(self, context: SearchContext) -> int:
-        tours, costs = self.population.tours(), self._local_search.costs
+        """Kick the better half of the members, guided by the best. Return the number of kicks."""
+        rows = self.population.lengths.argsort(kind="stable")[: max(2, len(self.population) // 2)]
+        tours, costs = self.population.tours()[rows], self._local_search.costs
         kicks = min(1 + int(_KICKS_PER_NODE * costs.size), _MOST_KICKS)
         kicks = 1 + kicks // 4 if costs.split else kicks
-        self._local_search.improve(context, tours, kicks, is_settled=True)
-        self.population.replace(np.arange(len(tours)), tours)
+        self._local_search.improve(context, tours, kicks, start_at=False, guide=tours[0])
+        self.population.replace(rows, tours)
         return kicks * len(tours)

@@ -15,7 +15,7 @@ from tsp_core.kinds.tour.algorithms.auto.rounds import (
     new_local_search,
 )
 from tsp_core.kinds.tour.algorithms.bound.assignment import relax
-from tsp_core.kinds.tour.algorithms.construction import keep_locks
+from tsp_core.kinds.tour.algorithms.construction import greedy_tour, keep_locks
 from tsp_core.kinds.tour.algorithms.lk.local_search import LocalSearch
 from tsp_core.kinds.tour.algorithms.starts import first_in_sight, offer_best
 from tsp_core.kinds.tour.exact import MOST_EXACT_STOPS
@@ -26,11 +26,18 @@ RouteContext = Context[TourProblem]
 
 _LONG_FROM = 25_000
 _LONG_ONE_WAY_FROM = 1200  # nodes, two for each stop
-_REGIONS_FROM = 150_000
+# One-way rounds gain a little for minutes. Their time goes with members times nodes squared, and a
+# run without limits does no more than this.
+_ONE_WAY_WORK = 1.5e9
+_SLOW_MATRIX_FROM = 500  # from here on, a time limit may end a run during its preparation
+_REGIONS_FROM = 60_000
 # Each pass has a size for its regions and a size for their populations.
 # With two members, only Lin-Kernighan runs.
-_PASSES = ((25_000, 2), (30_000, 24), (45_000, 32), (60_000, 48))
+_PASSES = ((25_000, 2), (12_000, 28), (30_000, 36), (60_000, 48))
 _POPULATION_SIZES = (32, 48, 64, 96, 128, 192, 256)
+# Between these sizes, a small population seldom finds the optimum, and a large one is affordable.
+_MIDDLING = range(1400, 8000)
+_MIDDLING_POPULATION_SIZES = (48, 96, 128, 192, 256)
 _MOST_POPULATION_NODES = 10_000_000
 _MOST_ELITES = 8
 
@@ -51,6 +58,8 @@ class TourAuto(Algorithm[TourProblem, Settings]):
         ]:
             context.offer(tour)
         costs = problem.costs
+        if problem.matrix is not None and len(problem) >= _SLOW_MATRIX_FROM:
+            context.offer(greedy_tour(costs, context.pool))
         relaxed = relax(costs, context.poll)
         self._graph = graph = Graph(problem, costs=relaxed.costs if relaxed else None)
         # Among tours that use stand-ins for huge costs, the cheapest is not surely the best.
@@ -86,7 +95,7 @@ class TourAuto(Algorithm[TourProblem, Settings]):
 
     def _add_elites(self, context: RouteContext, tours: Array) -> None:
         """Improve the tours by local search, and keep them as elites for the populations."""
-        self._local_search = new_local_search(self._graph, context.pool)
+        self._local_search = new_local_search(self._graph, context)
         keep_locks(self._graph.costs, tours)
         self._local_search.improve(context, tours)
         offer_best(context, self._graph, tours)
@@ -108,14 +117,8 @@ class TourAuto(Algorithm[TourProblem, Settings]):
     def _add_members(self, context: RouteContext) -> None:
         """Make the members of the next population. On a large problem, each call adds a few."""
         graph = self._graph
-        self._local_search = local_search = self._local_search or new_local_search(
-            graph, context.pool
-        )
-        members = min(
-            _POPULATION_SIZES[min(self._rounds, len(_POPULATION_SIZES) - 1)],
-            self._largest_population,
-        )
-        missing = members - sum(map(len, self._new_members))
+        self._local_search = local_search = self._local_search or new_local_search(graph, context)
+        missing = self._population_size(self._rounds) - sum(map(len, self._new_members))
         few = SMALLEST_BATCH if self._new_members else 2  # two tours can be shown early
         now = missing if graph.size < _LONG_FROM else min(missing, few)
         for tours in good_tours(context, local_search, now):
@@ -123,16 +126,23 @@ class TourAuto(Algorithm[TourProblem, Settings]):
             self._new_members.append(tours)
             offer_best(context, graph, tours)
         if now == missing:
-            tours, self._new_members = np.concatenate(self._new_members), []
+            tours = np.concatenate(self._new_members)
+            # The next round begins with most of these too, and evolves them in another way.
+            reused = min(len(tours), self._population_size(self._rounds + 1) * 3 // 4)
+            self._new_members = [tours[-reused:]] if graph.size < _LONG_FROM else []
             self._round = Round(local_search, tours, self._elites, patience=2)
             self.scores = graph.scores(self._round.population.lengths)
         elif self._round is None:
             self._first = np.concatenate(self._new_members)
             self.scores = graph.scores(graph.lengths(self._first))
 
-    @property
-    def _largest_population(self) -> int:
-        return min(_POPULATION_SIZES[-1], _MOST_POPULATION_NODES // self._graph.size)
+    def _population_size(self, round_number: int) -> int:
+        is_middling = self._graph.size in _MIDDLING and not self._graph.costs.split
+        sizes = _MIDDLING_POPULATION_SIZES if is_middling else _POPULATION_SIZES
+        wanted = sizes[min(round_number, len(sizes) - 1)]
+        if self._graph.costs.split and round_number == 0:
+            wanted = min(wanted, int(_ONE_WAY_WORK / self._graph.size**2))
+        return min(wanted, _MOST_POPULATION_NODES // self._graph.size)
 
     def _breed(self, context: RouteContext, current: Round) -> None:
         population = current.population
@@ -148,7 +158,7 @@ class TourAuto(Algorithm[TourProblem, Settings]):
             self._rounds += 1
             self._note_attempt(
                 population.lengths.min(),
-                len(population) >= min(_POPULATION_SIZES[2], self._largest_population),
+                len(population) >= min(_POPULATION_SIZES[2], self._population_size(2)),
             )
         self._stop_if_proven(population.lengths)
 
@@ -162,6 +172,8 @@ class TourAuto(Algorithm[TourProblem, Settings]):
     def _improve_regions(self, context: RouteContext, long: LongTour) -> None:
         graph = self._graph
         size, members = _PASSES[min(self._passes, len(_PASSES) - 1)]
+        if self._passes == 1 and not self._regions:
+            long.shorten_longest_legs(context)
         self._regions = self._regions or divide(graph.costs.points, size, context.rng)
         try:
             for _ in range(min(len(self._regions), 1 + graph.size // (size * members))):
@@ -184,6 +196,10 @@ class TourAuto(Algorithm[TourProblem, Settings]):
 
     def has_converged(self, stagnation: int) -> bool:
         size = self._graph.size
+        if self._graph.costs.split and self._rounds and self._round and self._round.is_over:
+            members = sum(map(self._population_size, range(self._rounds + 1)))
+            if members * size**2 > _ONE_WAY_WORK:
+                return True
         has_long_rounds = size >= (_LONG_ONE_WAY_FROM if self._graph.costs.split else _LONG_FROM)
         return self._stagnant >= (1 if size <= 20 or has_long_rounds else 3)
 

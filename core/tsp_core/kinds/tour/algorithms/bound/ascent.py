@@ -30,7 +30,7 @@ _CLIMBS = ((0.02, 0.1), (0.03, 1), (0.05, 3), (0.1, 3), (0.65, 3), (0.15, 0.03))
 class Ascent:
     def __init__(self, costs: Costs, poll: Callable[[], None]) -> None:
         self._costs, self._poll, size = costs, poll, costs.size
-        near = nearest_neighbours(costs, 10, around=True)
+        near = nearest_neighbours(costs, 10, around=True, poll=poll)
         # Tours connect everything, and hold the locked edges that neighbour lists leave out.
         tours = nearest_neighbour_tours(costs, near, np.arange(2, dtype=np.uint64), ThreadPool(1))
         usable = near.costs[np.abs(near.costs) < costs.penalty // 2]
@@ -75,10 +75,12 @@ class Ascent:
         return math.fsum(terms) - 1e-15 * np.abs(terms).sum()
 
 
-def alpha_nearest(costs: Costs, count: int, poll: Callable[[], None]) -> Neighbours:
+def alpha_nearest(
+    costs: Costs, count: int, poll: Callable[[], None], steps: int = 100
+) -> Neighbours:
     """Return each node's `count` best neighbours by α-nearness, sorted by cost."""
     ascent = Ascent(costs, poll)
-    ascent.climb(min(100, max(10, 3_000_000 // costs.size)), 0.05, 0.005)
+    ascent.climb(min(steps, max(10, 3_000_000 // costs.size)), 0.05, 0.005)
     edges, alphas = ascent.edges, np.empty(len(ascent.edges.others))
     trees.alpha_values(edges, ascent.penalties, ascent.tree, alphas)
     alphas[edges.prices < -ascent.ceiling / 2] = np.inf  # a locked edge is always there

@@ -13,10 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tsp_core.jit.decorators import Array, inline, kernel
+from tsp_core.kinds.tour.algorithms.bound.branching import LoopBreaker
 from tsp_core.kinds.tour.costs import NOBODY, Costs, cost
 
 # With fewer stops, node penalties would not be small beside the penalty for a broken constraint.
 _FEWEST_STOPS = 30
+_BRANCHING_FROM = 200  # with fewer stops, evolution finds the optimum as soon
+_FEW_LOOPS = 25
 _PRICES_PER_SLICE = 20_000_000
 
 
@@ -46,11 +49,16 @@ def relax(costs: Costs, poll: Callable[[], None]) -> Relaxation | None:
         return None
     prices, found, floor = assign(costs, poll)
     chosen, arriving = prices[np.arange(costs.size), found.successor], found.arrival_penalties
-    tour = _joined(prices, found.successor, poll).astype(np.int32)
+    leaving, loops = chosen - arriving[found.successor], loops_of(found.successor.tolist())
+    tour = _joined(prices, loops, poll)
+    if costs.size >= _BRANCHING_FROM and 1 < len(loops) <= _FEW_LOOPS:
+        prices -= leaving[:, np.newaxis]
+        prices -= arriving
+        breaker = LoopBreaker(prices, int(prices[tour, np.roll(tour, -1)].sum()), poll)
+        floor += breaker.run(found.successor)
+        tour = tour if breaker.successor is None else loops_of(breaker.successor.tolist())[0]
     del prices  # it is as large as the matrix that comes next
-    return Relaxation(
-        _less_penalties(costs, chosen - arriving[found.successor], arriving), tour, floor
-    )
+    return Relaxation(_less_penalties(costs, leaving, arriving), tour.astype(np.int32), floor)
 
 
 def is_worth_assigning(costs: Costs) -> bool:
@@ -143,9 +151,9 @@ def _add_origin(prices: Array, origin: int, found: _Assignment, search: _Search)
     return reached
 
 
-def _joined(prices: Array, successor: Array, poll: Callable[[], None]) -> Array:
+def _joined(prices: Array, loops: list[Array], poll: Callable[[], None]) -> Array:
     """Join the loops into one tour, largest first, inserting each where that costs least."""
-    tour, *loops = sorted(loops_of(successor.tolist()), key=len, reverse=True)
+    tour, *loops = sorted(loops, key=len, reverse=True)
     for loop in loops:
         onward, around = np.roll(tour, -1), np.roll(loop, -1)
         extra = prices[np.ix_(loop, onward)] + prices[np.ix_(tour, around)].T

@@ -25,11 +25,11 @@ class Tree(NamedTuple):
     parent: Array  # node 1 is the root; its entry and node 0's hold the two neighbours of node 0
     price: Array  # of the edge to the parent, with node penalties
     order: Array  # the nodes from 1 on, parents before children
-    slot: Array  # in the heap, or _JOINED
+    slot: Array  # in the heap, or JOINED
     heap: Array
 
 
-_UNSEEN, _JOINED = -1, -2
+UNSEEN, JOINED = -1, -2
 
 
 def new_tree(size: int) -> Tree:
@@ -67,7 +67,18 @@ def _rise(tree: Tree, node: int, slot: int) -> None:
 
 
 @inline
-def _pop(tree: Tree, count: int) -> int:
+def reach(tree: Tree, count: int, node: int, parent: int, price: float) -> int:
+    """Note a way to a node, if it is the cheapest so far. Return the heap's new size."""
+    if (price < tree.price[unsigned(node)]) & (tree.slot[unsigned(node)] != JOINED):
+        tree.price[node], tree.parent[node] = price, parent
+        is_new = tree.slot[node] == UNSEEN
+        _rise(tree, node, count if is_new else tree.slot[node])
+        count += is_new
+    return count
+
+
+@inline
+def pop(tree: Tree, count: int) -> int:
     """Remove and return the heap's cheapest node. `count` is the heap's size afterwards."""
     top, slot = tree.heap[0], 0
     while 2 * slot + 1 < count:
@@ -77,7 +88,7 @@ def _pop(tree: Tree, count: int) -> int:
             break
         tree.heap[slot], tree.slot[unsigned(tree.heap[child])], slot = tree.heap[child], slot, child
     _rise(tree, tree.heap[count], slot)
-    tree.slot[top] = _JOINED
+    tree.slot[top] = JOINED
     return top
 
 
@@ -94,13 +105,13 @@ def _offer_to_node_0(tree: Tree, other: int, price: float) -> None:
 def span_sparse(edges: Edges, penalties: Array, tree: Tree) -> None:
     """Fill `tree` with the minimum 1-tree of a connected sparse graph, by Prim's algorithm."""
     for node in range(len(penalties)):
-        tree.slot[node], tree.price[node] = _UNSEEN, np.inf
-    tree.slot[0] = tree.slot[1] = _JOINED
+        tree.slot[node], tree.price[node] = UNSEEN, np.inf
+    tree.slot[0] = tree.slot[1] = JOINED
     node, count = 1, 0
     for joined in range(len(penalties) - 1):
         if joined:
             count -= 1
-            node = _pop(tree, count)
+            node = pop(tree, count)
         tree.order[joined] = node
         for edge in range(edges.bounds[node], edges.bounds[node + 1]):
             other = edges.others[unsigned(edge)]
@@ -109,11 +120,7 @@ def span_sparse(edges: Edges, penalties: Array, tree: Tree) -> None:
                 + penalties[unsigned(node)]
                 + penalties[unsigned(other)]
             )
-            if (price < tree.price[unsigned(other)]) & (tree.slot[unsigned(other)] != _JOINED):
-                tree.price[other], tree.parent[other] = price, node
-                is_new = tree.slot[other] == _UNSEEN
-                _rise(tree, other, count if is_new else tree.slot[other])
-                count += is_new
+            count = reach(tree, count, other, node, price)
     for edge in range(edges.bounds[0], edges.bounds[1]):
         other = edges.others[edge]
         _offer_to_node_0(tree, other, edges.prices[edge] + penalties[0] + penalties[other])

@@ -62,7 +62,9 @@ class Eax(Algorithm[TourProblem, EaxSettings]):
         self._graph = graph = Graph(context.problem)
         if settings.first_tours != "random":
             offer_best(context, graph, first_in_sight(graph))
-        self._near = nearest_neighbours(graph.costs, _NEIGHBOURS, around=True, pool=context.pool)
+        self._near = nearest_neighbours(
+            graph.costs, _NEIGHBOURS, around=True, pool=context.pool, poll=context.poll
+        )
         self._growth = 1.0
         given = [] if starts is None else [graph.from_problem(tour) for tour in starts]
         self._populate(context, settings, np.array(given, np.int32).reshape(-1, graph.size))

@@ -16,7 +16,7 @@ from tsp_core.kinds.tour.neighbours import Neighbours
 
 # A child with no gain so far seldom ends with one, so it is given up if a subtour of more than
 # this many nodes would have to be merged.
-_WORTH_A_SEARCH = 150
+_WORTH_A_SEARCH = 40
 _SAMPLE = 250
 _NO_JOINT = np.iinfo(np.int64).max
 
@@ -182,10 +182,19 @@ def _cheapest_joint(
     """
     best = (_NO_JOINT, 0, 0, 0, 0)
     for a in loop:
+        longest = -_NO_JOINT  # of the two edges at a, once it is needed
         for rank in range(near.nodes.shape[1]):
-            c = near.nodes[unsigned(a), rank]
-            if not in_loop[unsigned(c)]:
-                best = _joint_at(costs, links, a, c, near.costs[unsigned(a), rank], best)
+            c, bridge = near.nodes[unsigned(a), rank], near.costs[unsigned(a), rank]
+            if in_loop[unsigned(c)]:
+                continue
+            if longest == -_NO_JOINT:
+                longest = max(
+                    cost(costs, a, links[unsigned(a), 0]), cost(costs, a, links[unsigned(a), 1])
+                )
+            # A joint's price is the sum of two exchanges, and it is found from the cheaper one.
+            if bridge - longest >= max(best[0], best[0] // 2):
+                break
+            best = _joint_at(costs, links, a, c, bridge, best)
     if best[0] >= costs.penalty // 2:  # a far cluster, or all near ways break a constraint
         best = _distant_joint(costs, links, loop, in_loop, best)
     return best
@@ -239,12 +248,13 @@ def _distant_joint(
 def _joint_at(
     costs: Costs, links: Array, a: int, c: int, bridge: int, best: tuple[int, int, int, int, int]
 ) -> tuple[int, int, int, int, int]:
+    first, second = links[unsigned(c), 0], links[unsigned(c), 1]
+    to_first, to_second = cost(costs, c, first), cost(costs, c, second)
     for side in range(2):
         b = links[unsigned(a), side]
         opened = bridge - cost(costs, a, b)
-        for other_side in range(2):
-            d = links[unsigned(c), other_side]
-            price = opened + cost(costs, b, d) - cost(costs, c, d)
-            if price < best[0]:
-                best = (price, signed(a), signed(b), signed(c), signed(d))
+        by_first, by_second = cost(costs, b, first) - to_first, cost(costs, b, second) - to_second
+        if opened + min(by_first, by_second) < best[0]:
+            d = first if by_first <= by_second else second
+            best = (opened + min(by_first, by_second), signed(a), signed(b), signed(c), signed(d))
     return best

@@ -46,6 +46,7 @@ def improve_tours(
     near: Neighbours,
     tours: Array,
     unsettled: Array,
+    trusted: Array,
     seeds: Array,
     searches: int,
     kicks: int,
@@ -54,7 +55,8 @@ def improve_tours(
 ) -> None:
     """Search from up to `searches` of each tour's `unsettled` nodes.
 
-    A tour that has no unsettled node left is then kicked `kicks` times.
+    A tour that has no unsettled node left is then kicked `kicks` times. No search begins by
+    removing a `trusted` edge; those are given as two partners for each node, or for none.
     """
     tour = scratch.tour
     while True:
@@ -69,9 +71,9 @@ def improve_tours(
             if unsettled[row, node]:
                 unsettled[row, node] = False
                 activate(tour, node)
-        _settle(costs, near, tour, scratch.trail, searches, np.iinfo(np.int64).max)
+        _settle(costs, near, trusted, scratch, searches, np.iinfo(np.int64).max)
         for _ in range(0 if tour.counts[WAITING] else kicks):
-            _kick_and_settle(costs, near, scratch)
+            _kick_and_settle(costs, near, trusted, scratch)
         while tour.counts[WAITING]:
             unsettled[row, next_active(tour)] = True
         copy_into(tours[row], tour.order)
@@ -79,19 +81,22 @@ def improve_tours(
 
 @helper
 def _settle(
-    costs: Costs, near: Neighbours, tour: ArrayTour, trail: Trail, searches: int, undoing: int
+    costs: Costs, near: Neighbours, trusted: Array, scratch: Scratch, searches: int, undoing: int
 ) -> int:
     """Search from up to `searches` of the queued nodes, and return the total gain.
 
     Stop early at a gain of exactly `undoing`, which almost surely means that a kick was undone.
     """
-    total = 0
+    total, tour = 0, scratch.tour
     for _ in range(searches):
         if tour.counts[WAITING] == 0 or total == undoing:
             break
         node = next_active(tour)
         for direction in range(-1, 2, 2):
-            gain = improve_edge(costs, near, tour, trail, node, direction)
+            behind = node_at(tour, tour.position[node] - direction)
+            if len(trusted) and (trusted[node, 0] == behind or trusted[node, 1] == behind):
+                continue
+            gain = improve_edge(costs, near, tour, scratch.trail, node, direction)
             total += gain
             if gain:
                 break
@@ -99,12 +104,12 @@ def _settle(
 
 
 @inline
-def _kick_and_settle(costs: Costs, near: Neighbours, scratch: Scratch) -> None:
+def _kick_and_settle(costs: Costs, near: Neighbours, trusted: Array, scratch: Scratch) -> None:
     tour = scratch.tour
     tour.counts[LOGGED] = 0
     loss = _double_bridge(costs, near, tour, scratch.cuts, scratch.stream)
     # The searches are limited so that the log of their reversals cannot overflow.
-    gain = _settle(costs, near, tour, scratch.trail, LOG_SIZE // len(scratch.trail.flips), loss)
+    gain = _settle(costs, near, trusted, scratch, LOG_SIZE // len(scratch.trail.flips), loss)
     while tour.counts[WAITING]:
         next_active(tour)
     if gain < loss:

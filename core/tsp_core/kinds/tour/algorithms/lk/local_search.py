@@ -14,6 +14,8 @@ from tsp_core.kinds.tour.algorithms.lk.chains import improve_tours, new_scratch
 from tsp_core.kinds.tour.costs import Costs
 from tsp_core.kinds.tour.neighbours import Neighbours
 
+_NO_PARTNERS = np.empty((0, 2), np.int32)
+
 
 class Effort(NamedTuple):
     breadths: tuple[int, ...]  # options tried at the first levels of a chain; later, one each
@@ -44,23 +46,36 @@ class LocalSearch:
         )
 
     def improve(
-        self, context: SearchContext, tours: Array, kicks: int = 0, is_settled: bool = False
+        self,
+        context: SearchContext,
+        tours: Array,
+        kicks: int = 0,
+        start_at: Array | bool = True,
+        guide: Array | None = None,
     ) -> None:
-        """Take each tour to a local optimum, and then kick it `kicks` times."""
-        unsettled = np.full(tours.shape, not is_settled)
+        """Take each tour to a local optimum, and then kick it `kicks` times.
+
+        `start_at` masks the nodes from which the searches begin. None begins by removing an edge of
+        the `guide`, a good tour, because most of those would fail (Helsgaun, 2000).
+        """
+        trusted = _NO_PARTNERS if guide is None else _partners(guide)
+        unsettled = np.full(tours.shape, start_at)
         while (searching := unsettled.any()) or kicks > 0:
             is_quick = not searching or self.costs.size * 6 <= self._searches
             now = min(kicks, 1 + self._searches // max(20, len(tours))) * is_quick
-            self._slice(context, tours, unsettled, now)
+            self._slice(context, tours, unsettled, trusted, now)
             kicks -= now
             context.poll()
 
-    def _slice(self, context: SearchContext, tours: Array, unsettled: Array, kicks: int) -> None:
+    def _slice(
+        self, context: SearchContext, tours: Array, unsettled: Array, trusted: Array, kicks: int
+    ) -> None:
         shared = (
             self.costs,
             self.near,
             tours,
             unsettled,
+            trusted,
             seeds(context.rng, len(tours)),
             self._searches,
             kicks,
@@ -70,3 +85,9 @@ class LocalSearch:
             improve_tours(*shared, new_scratch(self.costs.size, *self.effort), counter)
 
         context.pool.share(work, len(tours))
+
+
+def _partners(tour: Array) -> Array:
+    partners = np.empty((len(tour), 2), np.int32)
+    partners[tour, 0], partners[tour, 1] = np.roll(tour, 1), np.roll(tour, -1)
+    return partners

@@ -79,7 +79,7 @@ class LinKernighan(Algorithm[TourProblem, LkSettings]):
     def step(self, context: Context[TourProblem], settings: LkSettings) -> None:
         before, kicks = self.scores, settings.kicks * self._is_settled
         try:
-            self._local_search(settings).improve(context, self._tours, kicks, self._is_settled)
+            self._local_search(settings).improve(context, self._tours, kicks, not self._is_settled)
             context.evaluations += (kicks or 1) * len(self._tours)
             self._is_settled = True
         finally:

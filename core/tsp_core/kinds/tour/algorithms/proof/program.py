@@ -43,12 +43,9 @@ class Program:
         sizes = np.abs(edges.costs[edges.costs != 0])
         self._unit = float(np.median(sizes)) / 100 if len(sizes) else 1.0
         self._solver = solver = highspy.Highs()
-        for option, value in {
-            "output_flag": False,
-            "presolve": "off",
-            "simplex_scale_strategy": 0,
-        }.items():
-            solver.setOptionValue(option, value)
+        solver.setOptionValue("output_flag", False)
+        solver.setOptionValue("presolve", "off")
+        solver.setOptionValue("simplex_scale_strategy", 0)
         nothing, twos, count = np.empty(0, np.int32), np.full(size, 2.0), len(edges.a)
         solver.addRows(size, twos, twos, 0, np.zeros(size, np.int32), nothing, np.empty(0))
         ends = np.column_stack([edges.a, edges.b]).ravel()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.tour.algorithms.proof.cuts import Support, comb_cuts, subtour_cuts
+from tsp_core.kinds.tour.algorithms.proof.cuts import Cut, Support, comb_cuts, subtour_cuts
 from tsp_core.kinds.tour.algorithms.proof.program import Edges, Program, Solution, safe_bound
 from tsp_core.kinds.tour.problem import TourProblem
 
@@ -58,7 +58,7 @@ class BranchAndCut:
 
     def run(self) -> Iterator[Progress]:
         """Yield rising bounds. The last is optimal, unless the problem is far too hard."""
-        edges, cuts = self._edges, []
+        edges, cuts = self._edges, list[Cut]()
         is_column = self._first_columns()
         while True:
             program = Program(self._size, edges.only(is_column), cuts, self._length)
