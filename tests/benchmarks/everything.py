@@ -4,6 +4,7 @@ Each runs on a usual input and on one ten times as large. A cell holds both figu
 a fixed number of generations, so that their times can be compared between the two sizes.
 """
 
+import functools
 import gc
 import os
 import subprocess
@@ -12,17 +13,21 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+from PIL import Image
 
 import tsp_core
 from tests.benchmarks.common import SCRATCH, header, row, timed, tsplib_of
+from tests.benchmarks.streets import houses
 from tests.benchmarks.window import wait_until
+from tests.support import CYCLE_CROSSOVER, DATA
 from tsp_core.engine.config import RunConfig
 from tsp_core.engine.jobs import Job
 from tsp_core.engine.registry import find_kind, kind_names
 from tsp_core.engine.stopping import Limits
 from tsp_core.engine.warmup import warm_up
+from tsp_core.kinds.fleet.loading import load_stops
 from tsp_core.kinds.function.loading import load_function
-from tsp_core.kinds.regression.api import load_fit
+from tsp_core.kinds.function.script import Script
 from tsp_core.kinds.tour.formats.exporting import ROUTE_FORMATS
 from tsp_core.kinds.tour.formats.reading import read_problem
 from tsp_core.session.project import Project, save_project
@@ -33,8 +38,10 @@ from tsp_studio.shell.window import MainWindow
 FOLDER = Path(SCRATCH.name)
 GENERATIONS = 30
 COLUMNS = ("API (s)", "Command (s)", "Window (s)", "Longest stall (s)")
-SIZES = {"route": 700, "function": 12, "front": 12, "fit": 400}
+SIZES = {"route": 700, "fleet": 100, "function": 12, "front": 12, "fit": 400, "model": 400}
+SIZES |= {"ordering": 20, "bits": 50}
 FORMULAS = ["sum(abs(x[i]*sin(x[i]) + 0.1*x[i]))", "sum((x[i] - 1)^2)"]
+GROUPS = {"ordering": "permutation", "bits": "bits"}
 ROWS = 10_000
 
 
@@ -68,10 +75,28 @@ def task(kind, size):
     if kind == "route":
         path = table("cities.csv", "xy", rng.normal(0, 1000, (size, 2)))
         return tsp_core.solve, [path], ["solve", path], read_problem(path).problem
+    if kind == "fleet":
+        rows = np.column_stack([rng.integers(0, 5000, (size, 2)), rng.integers(1, 9, size)])
+        path, vans = table("day.csv", ("x", "y", "load"), rows), size // 10
+        solve = functools.partial(tsp_core.solve, vehicles=vans, capacity=60)
+        problem = load_stops(path, vehicles=vans, capacity=60)[0]
+        return solve, [path], ["solve", path, "--vehicles", vans, "--capacity", 60], problem
+    if kind == "model":
+        x, model = rng.uniform(1, 4, size), "a*exp(-b/x)"
+        path = table("law.csv", "xy", zip(x, rng.normal(5 * np.exp(-2 / x), 0.1), strict=True))
+        fit = functools.partial(tsp_core.fit, model=model)
+        problem = fit(path, "y", generations=0).snapshot.problem
+        return fit, [path, "y"], ["fit", path, "--model", model], problem
+    if kind in ("ordering", "bits"):
+        formula, text = "sum(abs(q[i] - q[i + 1] - 1))", f"{GROUPS[kind]}({size})"
+        arguments = [formula, {"q": text}]
+        words = ["optimize", formula, "--var", f"q={text}"]
+        return tsp_core.minimize, arguments, words, load_function(*arguments)
     if kind == "fit":
         a, b = rng.uniform(1, 4, (2, size))
         path = table("data.csv", "aby", zip(a, b, a / b + rng.normal(np.sin(a), 0.1), strict=True))
-        return tsp_core.fit, [path, "y"], ["fit", path, "--predict", "y"], load_fit(path, "y")[0]
+        problem = tsp_core.fit(path, "y", generations=0).snapshot.problem
+        return tsp_core.fit, [path, "y"], ["fit", path, "--predict", "y"], problem
     formulas = FORMULAS[: 1 + (kind == "front")]
     arguments = [formulas if kind == "front" else formulas[0], [(-9, 7)] * size]
     words = ["optimize", *formulas, "--var", f"x[1..{size}]=-9:7"]
@@ -145,7 +170,7 @@ def files(window):
             )
 
         report(f"Read {name}", read)
-    for suffix in ROUTE_FORMATS:
+    for suffix in (each for each in ROUTE_FORMATS if each not in (".html", ".sol")):
         window.services.ask_save_path = lambda title, stem, suffix: FOLDER / f"out{suffix}"
 
         def write(factor, suffix=suffix):
@@ -160,6 +185,80 @@ def files(window):
         report(f"Write `{suffix}`", write)
 
 
+def features(window):
+    """Each gives the keywords of `solve` or `minimize`, which are also the command's options."""
+    extract, script = DATA / "roads" / "liechtenstein.osm.pbf", FOLDER / "own.py"
+    script.write_text(CYCLE_CROSSOVER + "\ndef bowl(a, b):\n    return (a - 1) ** 2 + abs(b)")
+    route, function = window.spaces.get("Route"), window.spaces.get("Function")
+
+    def run_in_window(space, problem, config):
+        window.spaces.switch_to(space.title)
+        space.session.open_problem(problem)
+        space.session.edit_config(config)
+        space.session.trusted.add(script)
+        space.session.choose_pace(np.inf)
+        return in_window(window, space.session.play)
+
+    def streets(factor):
+        path = table("round.csv", ("lon", "lat"), houses(extract, 50 * factor, 0))
+        out, limit = FOLDER / "round.html", ("--generations", GENERATIONS)
+        own = timed(lambda: tsp_core.solve(path, roads=extract, generations=GENERATIONS).save(out))
+        opening = in_window(window, lambda: window.documents.open_together([path, extract], False))
+        running = run_in_window(route, route.problem, RunConfig(limits=Limits(GENERATIONS)))
+        window.services.ask_save_path = lambda *_: out
+        parts = np.array(
+            [opening, running, in_window(window, lambda: route.exports.export(".html"))]
+        )
+        command = command_seconds("solve", path, "--roads", extract, *limit, "-o", out)
+        return own[0], command, parts[:, 0].sum(), parts[:, 1].max()
+
+    def proof(factor):
+        _, (path,), words, problem = task("route", 20 * factor)
+        seconds, stall = run_in_window(route, problem, RunConfig(seed=1))
+        more, later = timed(wait_until, lambda: not route.prover.is_busy)
+        own = timed(tsp_core.solve, path, seed=1, prove=True)[0]
+        return own, command_seconds(*words, "--prove"), seconds + more, max(stall, later)
+
+    def operator(factor):
+        _, (path,), words, problem = task("route", 30 * factor)
+        settings = {"crossover": f"{script}:cycle"}
+        options = ["--algorithm", "ga", "--generations", GENERATIONS, "--set"]
+        return (
+            timed(tsp_core.solve, path, algorithm="ga", settings=settings, generations=GENERATIONS)[
+                0
+            ],
+            command_seconds(*words, *options, f"crossover={script}:cycle"),
+            *run_in_window(route, problem, RunConfig("ga", settings, Limits(GENERATIONS))),
+        )
+
+    def trials(factor):
+        calls, source, bounds = 25 * factor, Script(script, "bowl"), {"a": (-5, 5), "b": (-5, 5)}
+        words = ["optimize", f"{script}:bowl", "--var", "a=-5:5", "--var", "b=-5:5"]
+        config = RunConfig(limits=Limits(evaluations=calls))
+        return (
+            timed(tsp_core.minimize, source, bounds, evaluations=calls)[0],
+            command_seconds(*words, "--evaluations", calls),
+            *run_in_window(function, load_function(source, bounds), config),
+        )
+
+    def stipples(factor):
+        Image.radial_gradient("L").resize((1500, 1500)).save(path := FOLDER / "ball.png")
+        window.spaces.switch_to("Route")
+        shown = in_window(window, lambda: route.make_from_picture(path, 20_000 * factor))
+        return timed(tsp_core.stipple, path, 20_000 * factor)[0], np.nan, *shown
+
+    header("", *COLUMNS)
+    for name, measure in {
+        "50 stops on streets, to the driver's page": streets,
+        "Proving 20 cities": proof,
+        "An own crossover on 30 cities": operator,
+        "25 trials of a Python file": trials,
+        "20,000 stipples": stipples,
+    }.items():
+        measure(1)  # loads the code
+        report(name, measure)
+
+
 def main(*parts):
     os.environ["TSP_STUDIO_STATE"] = SCRATCH.name
     app, window = new_application(), MainWindow(WORKSPACES)
@@ -169,7 +268,7 @@ def main(*parts):
     window.show()
     gc.freeze()
     try:
-        for part in (algorithms, files):
+        for part in (algorithms, files, features):
             if not parts or part.__name__ in parts:
                 part(window)
     finally:

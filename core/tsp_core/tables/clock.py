@@ -100,6 +100,7 @@ def parse_hours(
     if rows and not bare:
         known = _minutes_of_numbers(list(rows), place(rows[max(rows, key=known.__getitem__)]))
     hours = np.empty((len(pairs), 2))
+    is_24_hours = any(re.match(r"(?:1[3-9]|2\d):", text) for own in pairs for text in own)
     for row, own in enumerate(pairs):
         for side, text in enumerate(own):
             value = known.get(text, _minutes(text)) if text else (-np.inf, np.inf)[side]
@@ -107,8 +108,22 @@ def parse_hours(
                 cell = spans[row] or (opens, closes)[side][row]
                 raise bad_cell(place(row), cell, "a time, such as 08:30 or 1:30 PM")
             hours[row, side] = value
+        if not bare and _may_be_afternoon(hours[row], own, is_24_hours):
+            cell = quoted(spans[row] or opens[row] or closes[row])
+            raise InputError(
+                f"{place(row)}: {cell} can be in the morning or after noon. Write two digits, as in"
+                " 05:00 or 17:00, or add AM or PM."
+            )
         hours[row] = _in_order(hours[row, 0], hours[row, 1], own, bare, place(row))
     return hours
+
+
+def _may_be_afternoon(hours: Array, texts: list[str], is_24_hours: bool) -> bool:
+    """People write "1-5" and "after 2" for the afternoon, but a baker's "4-6" is at dawn."""
+    first = re.fullmatch(r"[1-5]([:.]\d\d)?", texts[0] or texts[1])
+    if not first or texts[1][-1:] in ("a", "p") or (is_24_hours and ":" in first[0]):
+        return False
+    return bool(hours[np.isfinite(hours)].max() < DAY / 2)
 
 
 def _in_order(opens: float, closes: float, texts: list[str], bare: bool, place: str) -> list[float]:

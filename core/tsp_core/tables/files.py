@@ -31,9 +31,12 @@ def check_target(path: FilePath, sources: Iterable[FilePath | None] = ()) -> Non
     try:
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {path}: its folder does not exist.")
-        if target.exists():
-            if any(each and Path(each).exists() and target.samefile(each) for each in sources):
+        for source in (Path(os.path.realpath(each)) for each in sources if each):
+            if source == target or (
+                source.exists() and target.exists() and target.samefile(source)
+            ):
                 raise InputError(f"{path} is the input file. Choose another name for the output.")
+        if target.exists():
             target.open("ab").close()  # renaming would get past a read-only mark
         tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:

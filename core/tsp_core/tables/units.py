@@ -10,6 +10,7 @@ _MINUTES |= dict.fromkeys(["min", "mins", "minute", "minutes"], 1.0)
 _MINUTES |= dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 60.0)
 _MINUTES |= dict.fromkeys(["day", "days"], 1440.0)
 _GRAMS = {"mg": 1e-3, "g": 1.0, "kg": 1000.0, "lb": 453.59237, "lbs": 453.59237}
+_GRAMS |= dict.fromkeys(["t", "tonne", "tonnes"], 1e6)
 # Single capitals such as A, N and W are left out, because "12A" and "4W" are usually names.
 _OTHERS = "% px $ € £ ¥ EUR USD GBP CHF °C °F V mV mA kW kWh Hz kHz Pa kPa MPa bar kN ml m/s km/h"
 

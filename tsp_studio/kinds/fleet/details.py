@@ -1,5 +1,7 @@
 """Edits each vehicle in a small table, and the roles of the stops' columns."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from tsp_core.errors import InputError
@@ -67,7 +69,7 @@ class FleetDialog(QDialog):
                 columns,
                 len(rows),
                 old.places,
-                old.fleet.has_clock,
+                replace(old.fleet, roles=self.roles.roles()),
                 lambda line: f"Vehicle {line + 1}",
             )
             problem = old.with_fleet(vehicles=vehicles, roles=self.roles.roles())

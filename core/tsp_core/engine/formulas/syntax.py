@@ -42,7 +42,9 @@ _TOKEN = re.compile(
     r"|(?P<symbol>\*\*|[<>=!]=|=[<>]|\.\.|\S)"
 )
 _LIST = re.compile(r"\s*(\w+)\s*=\s*\[([^\[\]]*)\]\s*;?")  # as in "w = [12, 7, 11]"
-_HEAD = re.compile(r"\s*(\w+)\s*(?:\([\w\s,]*\))?\s*=(?!=)")  # as in "f(x, y) ="
+_FUNCTIONS = "|".join(filter(str.isalnum, [*OPERATIONS, *_FUNCTION_SPELLINGS]))
+# This finds a name such as "f(x, y) =". In "log(y) =", the left side would be part of the formula.
+_HEAD = re.compile(rf"\s*(?!(?i:{_FUNCTIONS})\s*\()\b(\w+)\s*(?:\([\w\s,]*\))?\s*=(?!=)")
 
 
 class FormulaError(InputError):

@@ -20,6 +20,7 @@ from tsp_core.kinds.fleet.orders import (
     describe_roles,
     minutes_in,
     roles_of,
+    unread_hours,
 )
 from tsp_core.kinds.fleet.problem import FleetProblem
 from tsp_core.kinds.fleet.vehicles import Fleet, Vehicle
@@ -76,7 +77,7 @@ def load_stops(
             own, roles=chosen_roles(places.listed.columns, {**own.roles, **(roles or {})})
         )
     if fleet is not None:
-        own = replace(own, vehicles=_vehicles_from(fleet, places, own.has_clock))
+        own = replace(own, vehicles=_vehicles_from(fleet, places, own))
         reading = (
             replace(reading, companions=(*reading.companions, Path(fleet)))
             if _is_file(fleet)
@@ -136,13 +137,13 @@ def _stated_fleet(source: Any, options: ReadOptions) -> tuple[Fleet | None, Read
     return None, None
 
 
-def _vehicles_from(source: Any, places: TourProblem, has_clock: bool) -> tuple[Vehicle, ...]:
+def _vehicles_from(source: Any, places: TourProblem, fleet: Fleet) -> tuple[Vehicle, ...]:
     if not _is_file(source):
         grid = grid_of_frame(source) if is_frame(source) else grid_in(source, ReadOptions())
-        return read_vehicles(grid, places, has_clock)
+        return read_vehicles(grid, places, fleet)
     data = read_bytes(source)
     with naming(source):
-        return read_vehicles(grid_of_file(data, ReadOptions()), places, has_clock)
+        return read_vehicles(grid_of_file(data, ReadOptions()), places, fleet)
 
 
 def with_terms(
@@ -216,6 +217,10 @@ def fleet_notes(problem: FleetProblem) -> list[str]:
     notes += ["No capacity is given, so the loads limit nothing."] * bool(
         has_loads and not has_capacity
     )
+    notes += [
+        f"The plan takes no opening hours from {quoted(title)}. They are written as in 08:00-12:00."
+        for title in unread_hours(problem.places.listed.columns, problem.fleet.roles)
+    ]
     depots = np.setdiff1d(np.flatnonzero(problem.orders.loads), problem.customers).tolist()
     names = listed(map(problem.places.label, depots))
     note = f"As a depot, {names} gets no delivery, although it has a load."

@@ -8,6 +8,7 @@ import numpy as np
 
 from tsp_core.errors import AmbiguousError, InputError, listed, quoted
 from tsp_core.jit.decorators import Array
+from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.kinds.tour.stops import Stops
 from tsp_core.tables.clock import parse_hours
 from tsp_core.tables.headings import fit, words
@@ -46,7 +47,13 @@ def _role_of(title: str, cells: Sequence[str]) -> str | None:
     is_timely = has_digits and not is_date
     if not sample or fit(title, "phone") or fit(title, "street"):
         return None
-    if are_spans and is_timely and any(fit(title, role) for role in ("hours", "opens")):
+    # Other cells beside a span, such as "mornings", are then refused and not passed over.
+    if (
+        are_spans
+        and not is_date
+        and (has_digits or has_clock)
+        and any(fit(title, role) for role in ("hours", "opens"))
+    ):
         return "hours"
     if fit(title, "service") and are_numbers and not fit(title, "not an amount"):
         return "service"
@@ -93,6 +100,18 @@ def chosen_roles(
     return {role: roles[role] for role in ROLES if role in roles}
 
 
+def unread_hours(columns: Mapping[str, Sequence[str]], roles: Mapping[str, str]) -> list[str]:
+    """Return the titles that announce opening hours, above cells that do not look like any."""
+    if not roles.keys().isdisjoint(("opens", "closes", "hours")):
+        return []
+    is_telling = re.compile(r"(?i)hours|window|slot|opens|closes|zeitfenster|ffnungszeit").search
+    return [
+        title
+        for title, cells in columns.items()
+        if is_telling(title) and any(cells) and title not in roles.values()
+    ]
+
+
 def check_one_load(columns: Mapping[str, Sequence[str]]) -> None:
     """A capacity of 80 could mean parcels or kilograms."""
     if len(titles := roles_of(columns).get("load", [])) > 1:
@@ -127,6 +146,19 @@ def minutes_in(cells: Sequence[str], title: str, place: Place, decimal: str | No
         row = int(np.flatnonzero(~np.isnan(values))[0])
         raise bad_cell(place(row), cells[row], "a duration, such as 5 or 1:30")
     return values * factor
+
+
+def weight_unit(title: str, unit: str) -> str:
+    """Return the unit of weight that a column's cells or its heading name, if any."""
+    return next((word for word in (unit, *words(title)) if conversion(word, "kg")), "")
+
+
+def load_unit(places: TourProblem, roles: Mapping[str, str]) -> str:
+    title = roles.get("load", "")
+    endings = (
+        re.sub(r"^.*\d\s*", "", cell.strip()) for cell in places.listed.columns.get(title, ())
+    )
+    return weight_unit(title, next((each for each in endings if conversion(each, "kg")), ""))
 
 
 def read_orders(stops: Stops, roles: Mapping[str, str], has_clock: bool, decimal: str) -> Orders:

@@ -147,7 +147,7 @@ class FleetProblem(Problem):
             opens = max(hours[start, 0], _or(own.leaves_from, -np.inf))
             closes = min(hours[end, 1] if end < len(self) else np.inf, _or(own.back_by, np.inf))
             limits = _or(own.capacity, np.inf), opens, closes, _or(own.max_duration, np.inf)
-            rate = _or(own.cost_per_km, 1.0) / self._cost_size
+            rate = _or(own.cost_per_km, 1 / self._cost_size)
             rows.append((*limits, own.fixed_cost or 0.0, rate, start, end))
         vehicles = np.array(rows, VEHICLE)
         for start in np.unique(vehicles["start"][np.isinf(vehicles["opens"])]).tolist():

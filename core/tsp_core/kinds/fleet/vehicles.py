@@ -37,7 +37,7 @@ class Vehicle:
     back_by: float | None = None
     max_duration: float | None = None  # from leaving to finishing, with any waiting
     fixed_cost: float | None = None  # if it is used
-    cost_per_km: float | None = None  # or per unit of length
+    cost_per_km: float | None = None  # off the globe, per unit of length
 
     def __post_init__(self) -> None:
         for name in (*_AMOUNTS, "leaves_from", "back_by"):

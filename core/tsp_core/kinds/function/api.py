@@ -130,6 +130,7 @@ def outcome_of(snapshot: Snapshot[FunctionProblem]) -> Optimum | ParetoFront:
     points, values = problem.space.values(points), problem.values_in(scores)
     shared: dict[str, Any] = {
         "snapshot": snapshot,
+        "sources": (problem.trials and problem.trials.path,),
         "feasible": bool(scores[0, VIOLATION] == 0),
         "violations": problem.violations(scores[0]),
     }

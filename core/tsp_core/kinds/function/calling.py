@@ -142,6 +142,12 @@ class Caller:
                 return 1 + zlib.crc32(b"".join(map(read_bytes, paths)))
         return 0
 
+    def title(self) -> str:
+        """Name what is called, in the same way in every process and folder."""
+        names = " ".join("; ".join(each.source.name for each in self.callees).split())
+        has_files = any(isinstance(each.source, Script) for each in self.callees)
+        return f"{names} (version {self.checksum():x})" if has_files else names
+
     def subject(self) -> object:
         """Return what must stay the same for earlier trials to hold."""
         kinds = [(each.name, each.choices, each.is_key) for each in self._space.variables]

@@ -100,7 +100,8 @@ def parse_parameter(text: str) -> Parameter:
     if group := _GROUP.fullmatch(text := text.strip()):
         return (Bits if group[1].lower() == "bits" else Permutation)(int(group[2]))
     if "," in re.sub(r"\(.*\)", "", text) and ":" not in text:
-        return Choice([_word_or_number(each.strip()) for each in text.split(",") if each.strip()])
+        items = [each.strip() for each in text.split(",") if each.strip()]
+        return Choice(items if _are_versions(items) else list(map(_word_or_number, items)))
     parts = [each.strip() for each in text.split(":")]
     is_log = len(parts) > 2 and parts[-1].lower() == "log"
     parts = ["1" if each.lower() == "int" else each for each in parts[: len(parts) - is_log]]
@@ -108,6 +109,16 @@ def parse_parameter(text: str) -> Parameter:
         raise InputError(f"{quoted(text)} is not LOW:HIGH, with perhaps a step or log after it.")
     low, high, step = [*map(constant_value, parts * 2 if len(parts) == 1 else parts), None][:3]
     return Real(low, high, is_log, step)  # type: ignore[arg-type]
+
+
+def _are_versions(items: list[str]) -> bool:
+    """Tell whether the items, like 3.9 and 3.10, are in order as versions but not as numbers."""
+    if not all(re.fullmatch(r"\d{1,9}\.(?:0|[1-9]\d{0,8})", each) for each in items):
+        return False
+    pairs = list(itertools.pairwise(tuple(map(int, each.split("."))) for each in items))
+    is_rising = all(float(a) < float(b) for a, b in itertools.pairwise(items))
+    has_zero = any(re.search(r"\.\d+0$", each) for each in items)
+    return has_zero and not is_rising and all(a < b for a, b in pairs)
 
 
 def _word_or_number(text: str) -> Any:

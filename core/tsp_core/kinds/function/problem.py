@@ -248,7 +248,9 @@ class FunctionProblem(Problem):
 
     def follow_trials(self) -> None:
         if self.trials is not None and self.pays_per_point:
-            self.trials.follow(self.caller.subject(), self.space, self.caller.names)
+            self.trials.follow(
+                self.caller.subject(), self.space, self.caller.names, self.caller.title()
+            )
 
     def first_candidates(self, starts: Array | None) -> Array | None:
         if self.trials is None or not self.pays_per_point:

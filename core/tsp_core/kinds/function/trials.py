@@ -16,7 +16,7 @@ from tsp_core.tables.text import decode
 from tsp_core.tables.writing import FORMULA_START, csv_text
 
 _MOST_NUMBERS = 20_000_000  # in memory; beyond that, the older half of the trials is forgotten
-_LAST_HEADINGS = ["seconds", "failure", "other outputs"]
+_LAST_HEADINGS = ["called", "seconds", "failure", "other outputs"]
 
 
 class Trial(NamedTuple):
@@ -42,7 +42,7 @@ class Trials:
         self.calls: list[Call] = []
         self.by_values: dict[bytes, Call] = {}
         self.count = self.successes = 0
-        self._space, self._outputs = Space([]), list[str]()
+        self._space, self._outputs, self._called = Space([]), list[str](), ""
 
     def __getstate__(self) -> dict[str, Any]:
         """A run in another process has a table of its own."""
@@ -51,9 +51,9 @@ class Trials:
     def clear(self) -> None:
         self.calls, self.by_values, self.count, self.successes = [], {}, 0, 0
 
-    def follow(self, subject: object, space: Space, outputs: Sequence[str]) -> None:
-        """Begin afresh if something else is called than before."""
-        self._space, self._outputs = space, list(outputs)
+    def follow(self, subject: object, space: Space, outputs: Sequence[str], called: str) -> None:
+        """Begin afresh if something else is called than before. In a file, `called` tells that."""
+        self._space, self._outputs, self._called = space, list(outputs), called
         if subject != self.subject:
             self.subject = subject
             self.clear()
@@ -99,6 +99,7 @@ class Trials:
             number,
             *params,
             *outputs,
+            self._called,
             round(call.seconds, 3),
             failure,
             json.dumps(others) * bool(others),
@@ -142,6 +143,14 @@ class Trials:
                 file.truncate(len(data) if is_whole else data.rfind(b"\n") + 1)
             self._append(path, "\r\n" * is_whole)
         for line, row in enumerate(rows, 2):
+            if len(row) == len(headings) and row[-len(_LAST_HEADINGS)] not in ("", self._called):
+                if row[-2]:  # it failed, which may be why the objective has been changed
+                    continue
+                raise InputError(
+                    f"{path.name}, line {line}: this trial is of another objective than"
+                    f" {quoted(self._called, 200)}. Choose another name or, if its values still"
+                    ' hold, empty the column "called".'
+                )
             try:
                 if any(row):
                     self.keep(self._call_in(row))
@@ -150,7 +159,7 @@ class Trials:
         self.forget_if_all_failed()
 
     def _call_in(self, row: list[str]) -> Call:
-        _, *cells, seconds, failure, others = row
+        _, *cells, _, seconds, failure, others = row
         names = list(self._space.columns)
         values = self._space.values_of(dict(zip(names, cells[: len(names)], strict=True)))
         outputs = dict(zip(self._outputs, cells[len(names) :], strict=True)) | json.loads(

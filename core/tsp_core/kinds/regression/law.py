@@ -8,7 +8,7 @@ import numpy as np
 
 from tsp_core.engine.formulas import postfix
 from tsp_core.engine.formulas.operations import OPERATIONS
-from tsp_core.engine.formulas.syntax import parse_expression
+from tsp_core.engine.formulas.syntax import name_given_to, parse_expression
 from tsp_core.errors import InputError, counted, listed
 from tsp_core.jit.decorators import Array
 
@@ -18,6 +18,8 @@ MAX_CONSTANTS = 30
 class Law:
     def __init__(self, text: str, inputs: Sequence[str]) -> None:
         self._inputs, tree = inputs, parse_expression(text)
+        if (name := name_given_to(text)) in inputs:
+            raise InputError(f"The model gives {name}, which is an input. Choose it to predict.")
         letters = {node.name for node in postfix.walk(tree) if node.kind == "name"}
         # After a, b, c and d, the letter e is one more unknown, unless it is raised to a power.
         is_base = any(

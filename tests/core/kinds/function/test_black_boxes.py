@@ -289,3 +289,22 @@ def test_the_models_slopes_and_expected_improvement_equal_their_definitions():
     assert log_expected_improvement(0, -2 * z, 2.0) == pytest.approx(
         np.log(2 * (norm.pdf(z) + z * norm.cdf(z)))
     )
+
+
+def test_trials_of_another_objective_are_not_taken_up_or_overwritten(write, tmp_path):
+    space, options = {"a": (0, 1), "b": (0, 1)}, {"trials": tmp_path / "t.csv", "evaluations": 3}
+    first = program(write, "print(a + b)")
+    with pytest.raises(InputError, match="is the input file"):
+        tsp_core.minimize(first, space, **options).save(options["trials"])
+    other = tsp_core.Command(f"{first.template} 4", first.folder)
+    with pytest.raises(InputError, match="line 2: this trial is of another objective"):
+        tsp_core.minimize(other, space, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [("3.9,3.10,3.11", {"3.9", "3.10", "3.11"}), ("0.10,0.25,0.50", {0.1, 0.25, 0.5})],
+)
+def test_versions_stay_words_and_decimals_numbers(text, values):
+    best = tsp_core.minimize(lambda c: 0, {"c": text}, evaluations=9)
+    assert {each.params["c"] for each in best.trials} == values

@@ -67,3 +67,10 @@ def test_what_the_data_cannot_settle_is_said():
 def test_the_power_operator():
     found = tsp_core.fit(X, 2 * X**1.37, functions=["*", "^"], algorithm="gp", seed=1)
     assert found.formula == "2*x**1.37"
+
+
+@pytest.mark.parametrize("model", ["log(y) = a + b/x", "SQRT (y) = a*x", "x = a + b*x"])
+def test_a_left_side_that_is_not_the_prediction_is_refused(model):
+    with pytest.raises(tsp_core.InputError, match="=|is an input"):
+        tsp_core.fit(X, X**2, model=model)
+    assert tsp_core.fit(X, 3 * X, model="f(x) = a*x").constants == pytest.approx({"a": 3})

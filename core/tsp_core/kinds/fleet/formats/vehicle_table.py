@@ -7,8 +7,9 @@ import numpy as np
 
 from tsp_core.errors import InputError, quoted
 from tsp_core.jit.decorators import Array
-from tsp_core.kinds.fleet.orders import amounts_in, minutes_in
-from tsp_core.kinds.fleet.vehicles import NO_RETURN, Vehicle, checked_count
+from tsp_core.kinds.fleet.orders import amounts_in, load_unit, minutes_in, weight_unit
+from tsp_core.kinds.fleet.vehicles import NO_RETURN, Fleet, Vehicle, checked_count
+from tsp_core.kinds.tour.distances import KM_PER_UNIT
 from tsp_core.kinds.tour.loading import find_stop
 from tsp_core.kinds.tour.problem import TourProblem
 from tsp_core.tables.clock import parse_hours
@@ -16,6 +17,7 @@ from tsp_core.tables.grid import Grid
 from tsp_core.tables.headings import words
 from tsp_core.tables.numbers import Notation, Place
 from tsp_core.tables.records import cell_text
+from tsp_core.tables.units import conversion
 
 HEADINGS = (
     "name",
@@ -58,11 +60,12 @@ def _field_of(heading: str) -> str | None:
 
 
 _UNITS = [
-    (unit,) for unit in ("min", "minutes", "h", "hours", "kg", "parcels", "eur", "usd", "chf")
+    (unit,)
+    for unit in ("min", "minutes", "h", "hours", "kg", "t", "lb", "parcels", "eur", "usd", "chf")
 ]
 
 
-def read_vehicles(grid: Grid, places: TourProblem, has_clock: bool) -> tuple[Vehicle, ...]:
+def read_vehicles(grid: Grid, places: TourProblem, fleet: Fleet) -> tuple[Vehicle, ...]:
     first = next(
         (index for index, row in enumerate(grid.rows[:20]) if any(map(_field_of, row))), None
     )
@@ -86,7 +89,7 @@ def read_vehicles(grid: Grid, places: TourProblem, has_clock: bool) -> tuple[Veh
         columns,
         len(rows),
         places,
-        has_clock,
+        fleet,
         lambda row: f"{grid.line_word} {lines[row]}",
         titles,
         decimal,
@@ -97,11 +100,13 @@ def vehicles_in(
     columns: Mapping[str, Sequence[str]],
     count: int,
     places: TourProblem,
-    has_clock: bool,
+    fleet: Fleet,
     line: Place,
     titles: Mapping[str, str] | None = None,
     decimal: str | None = None,
 ) -> tuple[Vehicle, ...]:
+    """Read vehicles for `fleet`, whose column of loads gives the unit of their capacities."""
+
     def cells(name: str) -> list[str]:
         return [cell.strip() for cell in columns.get(name, [""] * count)]
 
@@ -120,14 +125,28 @@ def vehicles_in(
         except InputError as error:
             raise InputError(f"{place(name)(row)}: {error}") from error
 
-    capacity, fixed, rate, copies = (
-        numbers(amounts_in(cells(name), place(name), decimal)[0])
+    titles = titles or {}
+    (capacities, unit), (fixed_costs, _), (rates, _), (counts, _) = (
+        amounts_in(cells(name), place(name), decimal)
         for name in ("capacity", "fixed cost", "cost per km", "count")
     )
-    title = (titles or {}).get("max duration", "")
+    unit = weight_unit(titles.get("capacity", ""), unit)
+    capacities *= conversion(unit, load_unit(places, fleet.roles)) or 1
+    if (
+        places.on_globe
+        and not places.has_given_costs
+        and {"mi", "mile"} & set(words(titles.get("cost per km", "")))
+    ):
+        rates /= KM_PER_UNIT["mi"]
+    capacity, fixed, rate, copies = map(numbers, (capacities, fixed_costs, rates, counts))
+    title = titles.get("max duration", "")
     longest = numbers(minutes_in(cells("max duration"), title, place("max duration"), decimal))
     shifts = parse_hours(
-        cells("shift start"), cells("shift end"), cells("shift"), place("shift"), not has_clock
+        cells("shift start"),
+        cells("shift end"),
+        cells("shift"),
+        place("shift"),
+        not fleet.has_clock,
     )
     vehicles, names = list[Vehicle](), cells("name")
     for row, name in enumerate(names):

@@ -25,6 +25,7 @@ from tsp_core.kinds.tour.problem import TourProblem
 RouteContext = Context[TourProblem]
 
 _LONG_FROM = 25_000
+_TINY_GAINS_FROM = 5000  # from here on, tiny gains would keep a run without limits going
 _LONG_ONE_WAY_FROM = 1200  # nodes, two for each stop
 # One-way rounds gain a little for minutes. Their time goes with members times nodes squared, and a
 # run without limits does no more than this.
@@ -163,9 +164,8 @@ class TourAuto(Algorithm[TourProblem, Settings]):
         self._stop_if_proven(population.lengths)
 
     def _note_attempt(self, length: int, is_serious: bool) -> None:
-        is_gain = length < self._record - (
-            abs(self._record) * 1e-5 if self._graph.size >= _LONG_FROM else 0
-        )
+        is_large = self._graph.size >= _TINY_GAINS_FROM
+        is_gain = length < self._record - abs(self._record) * 1e-5 * is_large
         self._stagnant = 0 if is_gain else self._stagnant + is_serious
         self._record = min(length, self._record)
 
