@@ -28,7 +28,7 @@ LAWS = {
     "x·y/(0.5 + x + 2y²)": lambda x, y: x * y / (0.5 + x + 2 * y**2),
     "√(x² + y²)·log(1 + x)": lambda x, y: np.hypot(x, y) * np.log1p(x),
 }
-CAP = 10  # seconds; a solver that misses is credited with no more than that
+CAP = 5  # seconds; a solver that misses is credited with no more than that
 
 
 def our_model(inputs, values, generations, seed):
@@ -65,7 +65,7 @@ def seconds_to_error(solver, law, seed):
     return CAP
 
 
-def speed(seeds=5):
+def speed(seeds=3):
     """Trees differ in size between the two, so they race to the same error, on one thread each."""
     solvers = our_model, operon_model, functools.partial(operon_model, tuning=3)
     header("Seconds to the same error", "auto", "Operon", "Operon, tuning constants", "Speed-up")

@@ -1,6 +1,6 @@
 """Wall time to the optimum: `auto` beside tuned LKH and fast-tsp, each with two cores and one cap.
 
-Arguments: a set (tuning, unseen) or instance names joined by commas; then the number of seeds; then
+Arguments: a set (tuning, unseen, files) or instance names joined by commas; then the number of seeds; then
 "alone" to leave out the peers, or "targets" to look for the best lengths of generated instances.
 """
 
@@ -33,6 +33,7 @@ FILES = ["lin318", "d493", "u724", "u1432", "d1655", "pr2392"]
 SETS = {
     "tuning": FILES + [f"{name}-1" for name in GENERATED],
     "unseen": [f"{name}-2" for name in GENERATED],
+    "files": ["att532", "p654", "vm1084", "pcb1173", "rl1323"],
 }
 # A generated instance's target is the shortest tour that long runs by LKH and by us have found.
 TARGETS = Path(__file__).with_name("targets.json")

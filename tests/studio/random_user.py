@@ -6,6 +6,7 @@ import sys
 
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -106,7 +107,11 @@ class RandomUser:
         return self.rng.choice(offered if offered and self.rng.random() < 0.8 else files)
 
     def act(self):
-        if dialog := QApplication.activeModalWidget():
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QPrintDialog):  # it is Qt's own, and could reach a real printer
+            dialog.reject()
+            return "cancel printing"
+        if dialog:
             return self.use_control(dialog) if self.rng.random() < 0.7 else self.leave(dialog)
         weights = {
             self.use_toolbar: 22,

@@ -202,3 +202,14 @@ def test_larger_text_is_kept_and_still_fits(window, open_window, qtbot):
         )
     finally:
         window.menus.large_text.trigger()
+
+
+def test_an_operator_is_not_compared_on_another_workspaces_problem(window, space, settle):
+    window.spaces.switch_to("Function")
+    function = window.space
+    function.open_example("Ackley")
+    function.inspector.write_operator("selection")
+    assert function.inspector.panel.operator.compare.isEnabled()
+    function.open_example("ZDT1")
+    settle(window)
+    assert not function.inspector.panel.operator.compare.isEnabled()

@@ -84,8 +84,9 @@ class OperatorPage(QWidget):
             own = [role for role in roles if FileFunction.named_by(getattr(self._settings, role))]
             self.show_role([*own, *roles][0])
         self.roles.set_value(self.role)
-        for part in (self.save, self.compare):
-            part.setEnabled(self.role in roles)
+        self.save.setEnabled(self.role in roles)
+        can_compare = self._session.can_run and self._session.document.kind.has_single_value
+        self.compare.setEnabled(self.role in roles and can_compare)
         if self.role in roles:
             self.compare.setText(
                 f"Compare with {self._settings.specs()[self.role].show(self._ours)}"

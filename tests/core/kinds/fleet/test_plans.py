@@ -231,3 +231,14 @@ def test_a_delivery_day_on_streets():
     )
     check_plan(day, plan.as_dict())
     assert not plan.unserved and plan.minutes < 151.0 * 1.02  # PyVRP's figure on OSRM's times
+
+
+@pytest.mark.parametrize("vans", [6, 9, 14])
+def test_the_quick_split_for_equal_vehicles_costs_as_much_as_the_full_one(monkeypatch, vans):
+    rng = np.random.default_rng(vans)
+    day = [{"x": x, "y": y, "load": 1 + x % 9} for x, y in rng.integers(999, size=(40, 2)).tolist()]
+    problem = load_stops(day, vehicles=vans, capacity=25)[0]
+    tours = np.array([rng.permutation(problem.wanted) for _ in range(30)])
+    quick = problem.score(split(problem.model, tours))
+    monkeypatch.setattr("tsp_core.kinds.fleet.algorithms.ga._FEW_VEHICLES", 99)
+    assert quick == pytest.approx(problem.score(split(problem.model, tours)))

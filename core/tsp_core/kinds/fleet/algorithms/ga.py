@@ -7,7 +7,7 @@ import numpy as np
 from tsp_core.engine.algorithm import Context
 from tsp_core.engine.birth import A, Stage
 from tsp_core.errors import InputError, counted
-from tsp_core.jit.decorators import Array, kernel
+from tsp_core.jit.decorators import Array, inline, kernel
 from tsp_core.kinds.fleet.algorithms.memetic import curve_point
 from tsp_core.kinds.fleet.legs import leg_keys
 from tsp_core.kinds.fleet.model import (
@@ -28,58 +28,62 @@ from tsp_core.operators.genetic import GeneticAlgorithm, selection_setting, with
 from tsp_core.operators.orderings import OrderGenome, OrderSettings
 
 _UNUSED, _SKIPPED = -1, -2
+_FEW_VEHICLES = 3
 _MOST_CELLS = 2_000_000
 
 
+@inline
+def _add_stretches(
+    model: Model, tour: Array, vehicle: int, before: Array, after: Array, origins: Array
+) -> None:
+    """Lower `after[i]`, the least cost of the first i stops, by one more route after `before`."""
+    nodes, route = model.nodes, model.routes[vehicle]
+    start, end = nodes[route["first"]], nodes[route["first"] + 1]
+    for first in range(len(tour)):
+        place, room, length, work = start["place"], route["room"], 0.0, 0.0
+        clock = (start["opens"], 0.0, start["closes"] - start["opens"])
+        for last in range(first, len(tour)):
+            node = nodes[tour[last]]
+            leg = leg_cost(model, place, node["place"])
+            travel = leg_time(model, place, node["place"], leg)
+            clock, place = after_visit(clock, travel, node), node["place"]
+            room, length, work = room - node["load"], length + leg, work + travel + node["service"]
+            is_free = node["tie"] == ANY_VEHICLE or node["tie"] == vehicle
+            if room < -SLACK or clock[0] == np.inf or leg >= model.no_leg or not is_free:
+                break
+            leg = leg_cost(model, place, end["place"])
+            travel = leg_time(model, place, end["place"], leg)
+            duration = least_duration(after_visit(clock, travel, end), start["opens"])
+            cost = before[first] + route["fixed_cost"] + route["rate"] * (length + leg)
+            if model.balance:
+                skipped = np.floor(before[first] / model.penalty + 1e-9) * model.penalty
+                cost = skipped + max(before[first] - skipped, work + travel)
+            is_in_time = duration < min(route["max_duration"] + SLACK, 1e300)
+            if is_in_time and leg < model.no_leg and cost < after[last + 1]:
+                after[last + 1], origins[last + 1] = cost, first
+        if after[first] + model.penalty < after[first + 1]:
+            after[first + 1], origins[first + 1] = after[first] + model.penalty, _SKIPPED
+
+
 @kernel
-def _split(model: Model, tour: Array, costs: Array, origins: Array, plan: Array) -> None:
+def _split(
+    model: Model, tour: Array, is_unlimited: bool, costs: Array, origins: Array, plan: Array
+) -> bool:
     """Give each vehicle in turn a stretch of the tour, at the least cost. Stops may be skipped.
 
-    `costs[v, i]` is the least for the first i stops with the first v vehicles.
+    `costs[v, i]` is the least for the first i stops with the first v vehicles. With `is_unlimited`,
+    one row serves for any number of equal vehicles. Return whether there were enough of them.
     """
-    nodes, size = model.nodes, len(tour)
+    size, rows = len(tour), 1 if is_unlimited else len(model.routes)
     for count in range(size + 1):
         costs[0, count] = count * model.penalty
-    for vehicle in range(len(model.routes)):
-        route, before, after = model.routes[vehicle], costs[vehicle], costs[vehicle + 1]
-        start, end = nodes[route["first"]], nodes[route["first"] + 1]
+    for row in range(rows):
         for count in range(size + 1):
-            after[count], origins[vehicle, count] = before[count], _UNUSED
-        for first in range(size):
-            place, room, length, work = start["place"], route["room"], 0.0, 0.0
-            clock = (start["opens"], 0.0, start["closes"] - start["opens"])
-            for last in range(first, size):
-                node = nodes[tour[last]]
-                leg = leg_cost(model, place, node["place"])
-                travel = leg_time(model, place, node["place"], leg)
-                clock, place = after_visit(clock, travel, node), node["place"]
-                room, length, work = (
-                    room - node["load"],
-                    length + leg,
-                    work + travel + node["service"],
-                )
-                is_free = node["tie"] == ANY_VEHICLE or node["tie"] == vehicle
-                if room < -SLACK or clock[0] == np.inf or leg >= model.no_leg or not is_free:
-                    break
-                leg = leg_cost(model, place, end["place"])
-                travel = leg_time(model, place, end["place"], leg)
-                duration = least_duration(after_visit(clock, travel, end), start["opens"])
-                cost = before[first] + route["fixed_cost"] + route["rate"] * (length + leg)
-                if model.balance:
-                    skipped = np.floor(before[first] / model.penalty + 1e-9) * model.penalty
-                    cost = skipped + max(before[first] - skipped, work + travel)
-                is_in_time = duration < min(route["max_duration"] + SLACK, 1e300)
-                if is_in_time and leg < model.no_leg and cost < after[last + 1]:
-                    after[last + 1], origins[vehicle, last + 1] = cost, first
-        for count in range(size):
-            if after[count] + model.penalty < after[count + 1]:
-                after[count + 1], origins[vehicle, count + 1] = (
-                    after[count] + model.penalty,
-                    _SKIPPED,
-                )
+            costs[row + 1, count], origins[row, count] = costs[row, count], _UNUSED
+        _add_stretches(model, tour, row, costs[row + is_unlimited], costs[row + 1], origins[row])
     vehicle, count = len(model.routes) - 1, size
     while vehicle >= 0:
-        first = origins[vehicle, count]
+        first = origins[min(vehicle, rows - 1), count]
         if first == _SKIPPED:
             count -= 1
             continue
@@ -88,6 +92,7 @@ def _split(model: Model, tour: Array, costs: Array, origins: Array, plan: Array)
                 plan[tour[index]] = vehicle * len(plan) + index - first
             count = first
         vehicle -= 1
+    return count == 0
 
 
 def split(model: Model, tours: Array) -> Array:
@@ -95,8 +100,14 @@ def split(model: Model, tours: Array) -> Array:
     shape = len(model.routes) + 1, tours.shape[1] + 1
     costs, origins = np.empty(shape), np.empty(shape, np.int32)
     plans = np.full((len(tours), len(model.near)), UNSERVED, np.int64)
+    # Many equal vehicles are seldom all needed, and ignoring their number is far quicker.
+    are_alike = len(model.routes) > _FEW_VEHICLES and not (
+        model.balance or model.routes["group"].any()
+    )
     for tour, plan in zip(tours, plans, strict=True):
-        _split(model, tour, costs, origins, plan)
+        if not (are_alike and _split(model, tour, True, costs, origins, plan)):
+            plan[:] = UNSERVED
+            _split(model, tour, False, costs, origins, plan)
     return plans
 
 
