@@ -1,5 +1,6 @@
 """Function optimisation beside pygmo, scikit-opt and pycma. Parts: speed, cec, bbob, front."""
 
+import functools
 import warnings
 
 import cocoex
@@ -45,11 +46,17 @@ def speed():
             "settings": {"population": members},
             "generations": generations,
         }
-        ours = rate(
-            generations, tsp_core.minimize, RASTRIGIN, [(-5.12, 5.12)] * size, seed=1, **options
-        )
         population = pygmo.population(pygmo.rastrigin(size), members, seed=1)
-        sga = rate(generations, pygmo.algorithm(pygmo.sga(gen=generations)).evolve, population)
+        solvers = (
+            functools.partial(
+                tsp_core.minimize, RASTRIGIN, [(-5.12, 5.12)] * size, seed=1, **options
+            ),
+            functools.partial(pygmo.algorithm(pygmo.sga(gen=generations)).evolve, population),
+        )
+        # They take turns, so that a change in the machine's speed affects both.
+        ours, sga = np.max(
+            [[rate(generations, each) for each in solvers] for _ in range(4)], axis=0
+        )
         layer, sko = (
             rate(count, module.GA(rastrigin, size, members, count, lb=-5.12, ub=5.12).run)
             for module, count in ((our_ga, generations), (their_ga, generations // 10))

@@ -1,7 +1,8 @@
 """Wall time to the optimum: `auto` beside tuned LKH and fast-tsp, each with two cores and one cap.
 
-Arguments: a set (tuning, unseen, files) or instance names joined by commas; then the number of seeds; then
-"alone" to leave out the peers, or "targets" to look for the best lengths of generated instances.
+Arguments: a set (tuning, unseen, files) or instance names joined by commas; then the number of
+seeds; then "alone" to leave out the peers, or "targets" to look for the best lengths of generated
+instances.
 """
 
 import json

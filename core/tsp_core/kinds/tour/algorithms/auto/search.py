@@ -41,6 +41,7 @@ _MIDDLING = range(1400, 8000)
 _MIDDLING_POPULATION_SIZES = (48, 96, 128, 192, 256)
 _MOST_POPULATION_NODES = 10_000_000
 _MOST_ELITES = 8
+_REUSED = 0.75  # the share of a round's first tours that earlier rounds may have had too
 
 
 class TourAuto(Algorithm[TourProblem, Settings]):
@@ -129,7 +130,7 @@ class TourAuto(Algorithm[TourProblem, Settings]):
         if now == missing:
             tours = np.concatenate(self._new_members)
             # The next round begins with most of these too, and evolves them in another way.
-            reused = min(len(tours), self._population_size(self._rounds + 1) * 3 // 4)
+            reused = min(len(tours), int(self._population_size(self._rounds + 1) * _REUSED))
             self._new_members = [tours[-reused:]] if graph.size < _LONG_FROM else []
             self._round = Round(local_search, tours, self._elites, patience=2)
             self.scores = graph.scores(self._round.population.lengths)
@@ -172,13 +173,15 @@ class TourAuto(Algorithm[TourProblem, Settings]):
     def _improve_regions(self, context: RouteContext, long: LongTour) -> None:
         graph = self._graph
         size, members = _PASSES[min(self._passes, len(_PASSES) - 1)]
-        if self._passes == 1 and not self._regions:
-            long.shorten_longest_legs(context)
+        follows_first_pass = self._passes == 1 and not self._regions
         self._regions = self._regions or divide(graph.costs.points, size, context.rng)
         try:
-            for _ in range(min(len(self._regions), 1 + graph.size // (size * members))):
-                context.evaluations += long.improve(context, self._regions[-1], members)
-                self._regions.pop()
+            if follows_first_pass:
+                long.shorten_longest_legs(context)
+            else:
+                for _ in range(min(len(self._regions), 1 + graph.size // (size * members))):
+                    context.evaluations += long.improve(context, self._regions[-1], members)
+                    self._regions.pop()
         finally:  # a time limit must not waste the regions that are done
             lengths = graph.lengths(long.order[np.newaxis])
             self.scores = graph.scores(lengths)
