@@ -14,7 +14,7 @@ from tsp_core.engine.run import MAX_SEED
 from tsp_core.engine.settings import Settings, setting
 from tsp_core.engine.stopping import Limits
 from tsp_core.experiments.plan import MAX_RUNS, Configuration, configurations_of
-from tsp_studio.shell.operators.library import OperatorLibrary
+from tsp_studio.shell.operator_library import OperatorLibrary
 from tsp_studio.shell.panels.settings_form import SettingsForm
 from tsp_studio.shell.widgets import (
     STRETCH,

@@ -11,7 +11,7 @@ from tsp_core.session.player import Player
 from tsp_core.session.session import Session
 from tsp_core.session.worker import FRAMES_PER_SECOND
 from tsp_studio.shell.compiler import Compiler
-from tsp_studio.shell.operators.library import OperatorLibrary
+from tsp_studio.shell.operator_library import OperatorLibrary
 from tsp_studio.shell.preferences import Preferences
 from tsp_studio.shell.tasks import BackgroundTasks
 from tsp_studio.shell.wording import file_name

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QWi
 from tsp_core.engine.scripts import FileFunction
 from tsp_core.engine.settings import Settings, Spec, is_code, short_text
 from tsp_core.errors import InputError
-from tsp_studio.shell.operators.library import OperatorLibrary
+from tsp_studio.shell.operator_library import OperatorLibrary
 from tsp_studio.shell.widgets import (
     Choice,
     by_keyboard,

@@ -10,7 +10,7 @@ from tsp_core.engine.config import RunConfig
 from tsp_core.engine.registry import find_algorithm, find_kind
 from tsp_core.engine.run import MAX_SEED
 from tsp_core.engine.settings import Settings, Spec
-from tsp_studio.shell.operators.library import OperatorLibrary
+from tsp_studio.shell.operator_library import OperatorLibrary
 from tsp_studio.shell.panels.settings_form import WRITE_OWN, SettingsForm, TypedField
 from tsp_studio.shell.theme import set_icon
 from tsp_studio.shell.widgets import (
