@@ -55,6 +55,8 @@ def variations(kind, name):
     yield {}
     for key, spec in find_algorithm(kind, name).settings_type.specs().items():
         values = spec.choices or spec.slider or ([True, False] if spec.type is bool else [])
+        if key == "tries" and kind != "route":  # each is a call from Python, and many add nothing
+            values = [1, 20]
         yield from ({key: value} for value in values)
 
 

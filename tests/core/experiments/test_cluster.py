@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 
+import dask
 import pytest
 from distributed import LocalCluster
 
@@ -19,7 +20,9 @@ from tsp_core.experiments.plan import Plan, configurations_of
 @pytest.fixture
 def cluster():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 100}
-    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+    # Or closing would wait half a minute for a scheduler that a test has ended.
+    patience = dask.config.set({"distributed.comm.timeouts.connect": "4s"})
+    with patience, LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
         yield cluster
 
 

@@ -20,10 +20,11 @@ np.seterr(all="ignore")
 rng, found = np.random.default_rng(1), {}
 points, matrix = rng.integers(0, 99, (15, 2)), rng.integers(1, 99, (14, 14))
 usual = {"generations": 3, "seed": 1, "threads": 1}
+FEW = {"population": 8, "tries": 2, "kicks": 20}
 
 def small(kind, name):
     specs = tsp_core.engine.registry.find_algorithm(kind, name).settings_type.specs()
-    return {key: value for key, value in {"population": 8, "tries": 2}.items() if key in specs}
+    return {key: value for key, value in FEW.items() if key in specs}
 
 for name in find_kind("route").algorithms:
     for label, source, more in (
