@@ -82,9 +82,9 @@ def shapes():
         ),
         "pla85900": (tsplib_problem("pla85900"), {}),
     }
-    header("30 generations", "Seconds", "Shorter than the first tour")
+    header("5 generations", "Seconds", "Shorter than the first tour")
     for name, (source, options) in inputs.items():
-        seconds, tour = timed(tsp_core.solve, source, seed=0, generations=30, **options)
+        seconds, tour = timed(tsp_core.solve, source, seed=0, generations=5, **options)
         row(name, seconds, f"{1 - tour.length / tour.history[0, 3]:.0%}")
 
 
